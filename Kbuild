@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+ccflags-y := -I$(src)/kmod -I$(src)/kmod/include -I$(src)/uapi -I$(obj) -DCONFIG_NPU_PMU_MODULE=1
+
+obj-m := npu_pmu.o
+npu_pmu-y := kmod/main.o
+npu_pmu-y += $(addprefix kmod/core/, access.o bank.o cgroup_path.o charge.o context.o \
+	context_store.o counter.o device.o event.o job.o listener.o meter.o mux.o owner.o policy.o \
+	quota.o sampling.o snapshot.o stack.o tick.o totals.o trace.o viewer.o)
+npu_pmu-y += $(addprefix kmod/cdev/, file.o profile.o records.o ring.o setup.o)
+npu_pmu-y += $(addprefix kmod/netlink/, accounts.o devices.o family.o policy.o viewers.o)
+npu_pmu-y += $(addprefix kmod/perf/, account.o device_pmu.o publish.o rate.o sampler.o sites.o \
+	sysfs.o task_pmu.o)
+
+ifdef CONFIG_DMA_SHARED_BUFFER
+obj-m += npu_pmu_observe.o
+npu_pmu_observe-y := $(addprefix kmod/observe/, devices.o drivers.o fence.o jobs.o lanes.o main.o \
+	reset.o sched.o)
+endif
+
+ifdef CONFIG_REGMAP
+obj-m += npu_pmu_coresight.o npu_pmu_ethosu.o npu_pmu_v3d.o
+npu_pmu_coresight-y := $(addprefix kmod/hw/coresight/, counters.o node.o platform.o)
+npu_pmu_ethosu-y := $(addprefix kmod/hw/ethosu/, api.o counters.o events.o platform.o)
+npu_pmu_v3d-y := $(addprefix kmod/hw/v3d/, counters.o events.o platform.o)
+
+ifneq ($(and $(CONFIG_DRM_SCHED),$(CONFIG_CONFIGFS_FS)),)
+obj-m += npusim.o
+npusim-y := $(addprefix kmod/sim/, api.o client.o configfs.o cost.o counters.o device.o drm.o \
+	engine.o faults.o job.o stock.o)
+npusim-y += $(addprefix kmod/sim/model/, coresight.o ethosu.o model.o v3d.o)
+endif
+endif
+
+$(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y)): \
+	ccflags-y += '-Dpr_fmt(f)=KBUILD_MODNAME ": " f'
+
+# Stable updates change kernel APIs, so they are probed by compiling, not by version.
+quiet_cmd_probe = PROBE   $@
+      cmd_probe = $(CONFIG_SHELL) $(src)/kmod/compat/probe.sh $< $(CC) $(NOSTDINC_FLAGS) \
+	$(LINUXINCLUDE) -include $(srctree)/include/linux/compiler_types.h $(KBUILD_CPPFLAGS) \
+	$(KBUILD_CFLAGS) $(KBUILD_CFLAGS_MODULE) > $@
+
+$(obj)/npu_features.h: $(src)/kmod/compat/probes.c $(src)/kmod/compat/probe.sh FORCE
+	$(call if_changed,probe)
+
+targets += npu_features.h
+$(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y) $(npu_pmu_coresight-y) $(npusim-y)): \
+	$(obj)/npu_features.h
