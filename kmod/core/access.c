@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The one access check. It takes no lock, so hooks can make it as they charge a job. */
+#include "core/access.h"
+#include "core/cgroup_path.h"
+#include "core/device.h"
+
+/* The next of the viewer's rules that names a device or a path, and holds on @dev. */
+static const struct npu_rule *next_special(const struct npu_policy *policy,
+					   const struct npu_viewer *viewer,
+					   const struct npu_pmu_device *dev, unsigned int *place)
+{
+	const struct npu_grants *grants = &viewer->grants[policy->generation & 1];
+
+	for_each_set_bit_from(*place, grants->special, grants->nr_special) {
+		const struct npu_rule *rule = policy->rules[*place];
+
+		/* The viewer's cgroup may have been removed since. */
+		if (rule->cgroup[0] && !npu_cgroup_is_under(viewer->self.cgroup, rule->cgroup))
+			continue;
+		if (!rule->device[0] || (dev && !strcmp(rule->device, dev->name))) {
+			++*place;
+			return rule;
+		}
+	}
+	return NULL;
+}
+
+/* With a @cgroup, the tenant right is there only if it covers that one. */
+static u32 rights_over(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+		       struct cgroup *cgroup)
+{
+	const struct npu_policy *policy = npu_current_policy();
+	const struct npu_grants *grants = &viewer->grants[policy->generation & 1];
+	u32 rights = grants->rights;
+	const struct npu_rule *rule;
+	unsigned int place = 0;
+
+	while (grants->nr_special && (rule = next_special(policy, viewer, dev, &place)))
+		if (rule->right != NPU_PMU_RIGHT_TENANT || !cgroup ||
+		    npu_cgroup_is_under(cgroup, rule->tenant))
+			rights |= rule->right;
+
+	if (rights & NPU_PMU_RIGHT_ALL)
+		rights |= NPU_PMU_RIGHT_OWN | NPU_PMU_RIGHT_COUNTERS | NPU_PMU_RIGHT_DEVICE;
+	return rights;
+}
+
+/* Much as ptrace decides it, but on snapshots, and with no capability as a way round. */
+static enum npu_pmu_refusal why_not_own(const struct npu_viewer *viewer,
+					const struct npu_owner *owner)
+{
+	const struct cred *cred = viewer->cred;
+
+	if (!uid_eq(cred->euid, owner->uid) || !uid_eq(cred->euid, owner->euid) ||
+	    !uid_eq(cred->euid, owner->suid) || !gid_eq(cred->egid, owner->gid) ||
+	    !gid_eq(cred->egid, owner->egid) || !gid_eq(cred->egid, owner->sgid))
+		return NPU_PMU_REFUSAL_OTHER_USER;
+	if (cred->user_ns != owner->user_ns)
+		return NPU_PMU_REFUSAL_OTHER_USER_NAMESPACE;
+	if (!npu_viewer_pid(viewer, owner->tgid))
+		return NPU_PMU_REFUSAL_OTHER_PID_NAMESPACE;
+	if (!owner->dumpable)
+		return NPU_PMU_REFUSAL_NOT_DUMPABLE;
+	if (!cap_issubset(owner->caps, cred->cap_permitted))
+		return NPU_PMU_REFUSAL_MORE_CAPABLE;
+	return NPU_PMU_REFUSAL_NONE;
+}
+
+/**
+ * npu_access() - how much a viewer may see of some work
+ * @viewer: who is looking
+ * @dev: where the work ran
+ * @owner: whose it is, or NULL for the whole device and for what has no owner
+ *
+ * Return: the answer under the policy in force.
+ */
+enum npu_sight npu_access(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+			  const struct npu_owner *owner)
+{
+	u32 rights = rights_over(viewer, dev, owner ? owner->cgroup : NULL);
+	bool visible;
+
+	if (!owner)
+		visible = rights & NPU_PMU_RIGHT_DEVICE;
+	else if (rights & (NPU_PMU_RIGHT_ALL | NPU_PMU_RIGHT_TENANT))
+		visible = true;
+	else
+		visible = (rights & NPU_PMU_RIGHT_OWN) && !why_not_own(viewer, owner);
+
+	if (!visible)
+		return NPU_SEES_NOTHING;
+	return rights & NPU_PMU_RIGHT_COUNTERS ? NPU_SEES_COUNTS : NPU_SEES_TIMES;
+}
+
+/* A stack holds secrets, so no rule gives a viewer another owner's. */
+bool npu_may_see_stack(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+		       const struct npu_owner *owner)
+{
+	return viewer->privileged || ((rights_over(viewer, dev, NULL) & NPU_PMU_RIGHT_OWN) &&
+				      !why_not_own(viewer, owner));
+}
+
+/* For telling a viewer where it stands. What it is shown is for npu_access() to say. */
+u32 npu_rights(const struct npu_viewer *viewer, const struct npu_pmu_device *dev)
+{
+	return rights_over(viewer, dev, NULL);
+}
+
+/* Under npu_policy_mutex, so that @place keeps its meaning. It starts at 0. */
+const char *npu_next_tenant(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+			    unsigned int *place)
+{
+	const struct npu_rule *rule;
+
+	while ((rule = next_special(npu_current_policy(), viewer, dev, place)))
+		if (rule->right == NPU_PMU_RIGHT_TENANT)
+			return rule->tenant;
+	return NULL;
+}
+
+enum npu_pmu_refusal npu_why_not(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+				 const struct npu_owner *owner)
+{
+	if (npu_access(viewer, dev, owner))
+		return NPU_PMU_REFUSAL_NONE;
+	if (!(npu_rights(viewer, dev) & NPU_PMU_RIGHT_OWN))
+		return NPU_PMU_REFUSAL_NO_RIGHT;
+	return why_not_own(viewer, owner);
+}

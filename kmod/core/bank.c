@@ -1,0 +1,379 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Adding banks of counters to a device, and taking them away. */
+#include <linux/device.h>
+#include <linux/export.h>
+#include <linux/math64.h>
+#include <linux/slab.h>
+
+#include "core/bank.h"
+#include "core/charge.h"
+
+static bool valid_width(unsigned int width)
+{
+	return width >= 8 && width <= 64;
+}
+
+/* Banks that back ends have offered for other drivers' hardware. Under npu_devices_mutex. */
+static LIST_HEAD(offers);
+
+/* Returns why the bank cannot have its engines on @dev, or NULL. */
+static const char *check_engines(const struct npu_pmu_bank *bank, struct npu_pmu_device *dev)
+{
+	struct npu_pmu_bank *other;
+
+	if (!bank->of_all_engines && fls64(bank->desc.engines) > READ_ONCE(dev->nr_engines))
+		return "no such engine";
+	npu_for_each_bank(other, dev)
+		if (bank->of_all_engines || other->of_all_engines ||
+		    (other->desc.engines & bank->desc.engines))
+			return "an engine has a bank already";
+	return NULL;
+}
+
+/* Returns what is wrong with @desc, or NULL. */
+static const char *check_desc(const struct npu_pmu_bank_desc *desc)
+{
+	const struct npu_pmu_bank_ops *ops = desc->ops;
+	unsigned int i, nr_cycle_events = 0;
+
+	if (!desc->engines)
+		return "no engines";
+	if (!desc->nr_events || desc->nr_events > NPU_MAX_DEVICE_EVENTS)
+		return "no events, or too many";
+	if (!ops)
+		return NULL;
+
+	if (!ops->start || !ops->stop || !ops->read)
+		return "an operation is missing";
+	if (!desc->nr_counters || desc->nr_counters > NPU_PMU_MAX_COUNTERS)
+		return "no counters, or too many";
+	if (!valid_width(desc->width) || (desc->cycle_width && !valid_width(desc->cycle_width)))
+		return "a counter width is not 8 to 64 bits";
+	if (!desc->max_clock_hz)
+		return "no clock rate";
+
+	for (i = 0; i < desc->nr_events; i++)
+		nr_cycle_events += !!(desc->events[i].flags & NPU_PMU_EVENT_ON_CYCLE_COUNTER);
+	if (nr_cycle_events > !!desc->cycle_width)
+		return "more events for the cycle counter than there are cycle counters";
+	return NULL;
+}
+
+static u64 wrap_ns(const struct npu_pmu_bank_desc *desc, const struct npu_pmu_event *event)
+{
+	bool on_cycle_counter = event->flags & NPU_PMU_EVENT_ON_CYCLE_COUNTER;
+	unsigned int width = on_cycle_counter ? desc->cycle_width : desc->width;
+	u64 per_second = desc->max_clock_hz * (event->max_per_cycle ?: 1);
+	u64 range = GENMASK_ULL(width - 1, 0);
+
+	/* Past a century or so the result would not fit. */
+	if (div64_u64(range, per_second) > U32_MAX)
+		return NPU_NEVER / 4;
+	return mul_u64_u64_div_u64(range, NSEC_PER_SEC, per_second);
+}
+
+/* Gives the bank's events their indices on the device. Under dev->mutex. */
+static int index_events(struct npu_pmu_bank *bank)
+{
+	const struct npu_pmu_bank_desc *desc = &bank->desc;
+	struct npu_pmu_device *dev = bank->dev;
+	unsigned int i, capacity = dev->nr_events;
+	const struct npu_event *event;
+	int index, err;
+
+	for (i = 0; i < desc->nr_events; i++) {
+		event = npu_event_intern(&desc->events[i]);
+		if (IS_ERR(event))
+			return PTR_ERR(event);
+		capacity += npu_event_index(dev, event->id) < 0;
+	}
+	if (capacity > NPU_MAX_DEVICE_EVENTS)
+		return -ENOSPC;
+
+	if (capacity > dev->nr_events) {
+		err = npu_contexts_grow(dev, capacity);
+		err = err ?: npu_totals_grow(dev, &dev->totals, capacity);
+		err = err ?: npu_totals_grow(dev, &dev->unattributed, capacity);
+		if (err)
+			return err;
+	}
+
+	for (i = 0; i < desc->nr_events; i++) {
+		event = npu_event_intern(&desc->events[i]);
+		index = npu_event_index(dev, event->id);
+		if (index < 0) {
+			raw_spin_lock_irq(&dev->lock);
+			index = dev->nr_events++;
+			dev->events[index] = event;
+			WRITE_ONCE(dev->event_slots[event->id], index + 1);
+			raw_spin_unlock_irq(&dev->lock);
+		}
+		if (bank->events[index].desc)
+			return -EEXIST;
+		bank->events[index].desc = &desc->events[i];
+		if (desc->ops)
+			bank->events[index].wrap_ns = wrap_ns(desc, &desc->events[i]);
+	}
+	return 0;
+}
+
+static void set_attached(struct npu_pmu_bank *bank, bool attached)
+{
+	struct npu_pmu_device *dev = bank->dev;
+	struct npu_engine *engine;
+	unsigned long flags;
+	u64 now;
+
+	raw_spin_lock_irq(&bank->lock);
+	flags = npu_device_lock(dev);
+	now = ktime_get_ns();
+	npu_charge_device(dev, now);
+
+	if (bank->of_all_engines) {
+		bank->desc.engines = npu_all_engines(dev);
+		dev->bank_of_all_engines = attached ? bank : NULL;
+	}
+	npu_for_each_engine(engine, dev, bank->desc.engines)
+		engine->bank = attached ? bank : NULL;
+	bank->attached = attached;
+	if (attached) {
+		bank->charged_until = now;
+		list_add_tail_rcu(&bank->node, &dev->banks);
+	} else {
+		npu_counters_stop_all(bank);
+		list_del_rcu(&bank->node);
+	}
+
+	npu_replan_device(dev, now);
+	npu_device_unlock(dev, flags);
+	raw_spin_unlock_irq(&bank->lock);
+}
+
+static int attach(struct npu_pmu_bank *bank, struct npu_pmu_device *dev)
+{
+	const char *problem = check_engines(bank, dev);
+	int err = -EINVAL;
+
+	memset_startat(bank, 0, node);
+	bank->dev = dev;
+	bank->poll_ns = NPU_NEVER;
+	bank->rotate_at = NPU_NEVER;
+
+	if (!problem) {
+		mutex_lock(&dev->mutex);
+		err = index_events(bank);
+		mutex_unlock(&dev->mutex);
+	}
+	if (err) {
+		dev_err(dev->desc.parent, "npu_pmu: cannot add a bank: %s (%d)\n",
+			problem ?: "its events were refused", err);
+		return err;
+	}
+
+	set_attached(bank, true);
+	blocking_notifier_call_chain(&npu_device_notifier, NPU_DEVICE_CHANGED, dev);
+	return 0;
+}
+
+static void detach(struct npu_pmu_bank *bank)
+{
+	set_attached(bank, false);
+	synchronize_rcu();
+}
+
+static struct npu_pmu_bank *create(struct device *parent, const struct npu_pmu_bank_desc *desc)
+{
+	const char *problem = check_desc(desc);
+	struct npu_pmu_bank *bank;
+
+	if (problem) {
+		dev_err(parent, "npu_pmu: cannot add a bank: %s\n", problem);
+		return ERR_PTR(-EINVAL);
+	}
+
+	bank = kvzalloc(sizeof(*bank), GFP_KERNEL);
+	if (!bank)
+		return ERR_PTR(-ENOMEM);
+	bank->desc = *desc;
+	bank->of_all_engines = desc->engines == NPU_PMU_ALL_ENGINES;
+	INIT_LIST_HEAD(&bank->offer_node);
+	raw_spin_lock_init(&bank->lock);
+	return bank;
+}
+
+/**
+ * npu_pmu_bank_add() - give a device a set of counters
+ * @dev: the device, which may be running jobs already
+ * @desc: the bank; its operations and events must last until it is removed
+ *
+ * Return: the bank, or an error pointer.
+ */
+struct npu_pmu_bank *npu_pmu_bank_add(struct npu_pmu_device *dev,
+				      const struct npu_pmu_bank_desc *desc)
+{
+	struct npu_pmu_bank *bank;
+	int err;
+
+	if (IS_ERR_OR_NULL(dev))
+		return ERR_PTR(-ENODEV);
+	bank = create(dev->desc.parent, desc);
+	if (IS_ERR(bank))
+		return bank;
+
+	mutex_lock(&npu_devices_mutex);
+	err = attach(bank, dev);
+	mutex_unlock(&npu_devices_mutex);
+	if (!err)
+		return bank;
+	kvfree(bank);
+	return ERR_PTR(err);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_bank_add);
+
+/* A driver that reports its own jobs also decides on its own counters. */
+static bool is_meant_for(const struct npu_pmu_bank *bank, const struct npu_pmu_device *dev)
+{
+	return !bank->attached && dev->observed && dev->desc.parent == bank->owner;
+}
+
+/**
+ * npu_pmu_bank_offer() - offer a set of counters for another driver's hardware
+ * @owner: the hardware's device; the caller holds a reference until the removal
+ * @desc: as for npu_pmu_bank_add()
+ *
+ * The bank counts whenever the observer reports the jobs of @owner, which need not
+ * be so yet. Its registers are used only while one of those jobs runs.
+ *
+ * Return: the bank, or an error pointer.
+ */
+struct npu_pmu_bank *npu_pmu_bank_offer(struct device *owner, const struct npu_pmu_bank_desc *desc)
+{
+	struct npu_pmu_bank *bank = create(owner, desc);
+	struct npu_pmu_device *dev;
+	int err = 0;
+
+	if (IS_ERR(bank))
+		return bank;
+	bank->owner = owner;
+
+	mutex_lock(&npu_devices_mutex);
+	npu_for_each_device(dev)
+		if (is_meant_for(bank, dev))
+			err = attach(bank, dev);
+	if (!err)
+		list_add_tail(&bank->offer_node, &offers);
+	mutex_unlock(&npu_devices_mutex);
+	if (!err)
+		return bank;
+	kvfree(bank);
+	return ERR_PTR(err);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_bank_offer);
+
+/* Gives a new device the banks that were offered for it. It is of use even if that fails. */
+void npu_banks_join(struct npu_pmu_device *dev)
+{
+	struct npu_pmu_bank *bank;
+
+	lockdep_assert_held(&npu_devices_mutex);
+
+	list_for_each_entry(bank, &offers, offer_node)
+		if (is_meant_for(bank, dev))
+			attach(bank, dev);
+}
+
+/* Frees a device's own banks. Offered ones wait for the next device. */
+void npu_banks_leave(struct npu_pmu_device *dev)
+{
+	struct npu_pmu_bank *bank, *next;
+
+	lockdep_assert_held(&npu_devices_mutex);
+
+	list_for_each_entry_safe(bank, next, &dev->banks, node) {
+		detach(bank);
+		if (!bank->owner)
+			kvfree(bank);
+	}
+}
+
+/**
+ * npu_pmu_bank_remove() - withdraw a bank; what it counted stays in the totals
+ * @bank: the bank
+ *
+ * Free its interrupt first. Its operations are not called once this returns.
+ */
+void npu_pmu_bank_remove(struct npu_pmu_bank *bank)
+{
+	if (IS_ERR_OR_NULL(bank))
+		return;
+
+	mutex_lock(&npu_devices_mutex);
+	list_del(&bank->offer_node);
+	if (bank->attached) {
+		detach(bank);
+		blocking_notifier_call_chain(&npu_device_notifier, NPU_DEVICE_CHANGED, bank->dev);
+	}
+	mutex_unlock(&npu_devices_mutex);
+	kvfree(bank);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_bank_remove);
+
+/**
+ * npu_pmu_bank_set_state() - take a bank's registers away, or give them back
+ * @bank: the bank
+ * @state: its new state
+ *
+ * The registers must work during the call. It may be made wherever a hook may.
+ */
+void npu_pmu_bank_set_state(struct npu_pmu_bank *bank, enum npu_pmu_bank_state state)
+{
+	unsigned long bank_flags, flags;
+	u64 now;
+
+	if (IS_ERR_OR_NULL(bank))
+		return;
+
+	raw_spin_lock_irqsave(&bank->lock, bank_flags);
+	if (bank->attached) {
+		flags = npu_device_lock(bank->dev);
+		now = ktime_get_ns();
+		npu_charge_bank(bank, now);
+		bank->state = state;
+		npu_replan_bank(bank, now);
+		npu_device_unlock(bank->dev, flags);
+	} else {
+		bank->state = state;
+	}
+	raw_spin_unlock_irqrestore(&bank->lock, bank_flags);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_bank_set_state);
+
+/**
+ * npu_pmu_bank_overflow() - handle a bank's overflow interrupt
+ * @bank: the bank
+ *
+ * Reads the running counters, if there are any, and so is safe on a shared line
+ * while the device sleeps.
+ *
+ * Return: whether one of them had wrapped.
+ */
+bool npu_pmu_bank_overflow(struct npu_pmu_bank *bank)
+{
+	unsigned long bank_flags, flags;
+	bool wrapped = false;
+
+	if (IS_ERR_OR_NULL(bank))
+		return false;
+
+	raw_spin_lock_irqsave(&bank->lock, bank_flags);
+	if (bank->attached) {
+		flags = npu_device_lock(bank->dev);
+		bank->wrapped = false;
+		npu_charge_bank(bank, ktime_get_ns());
+		wrapped = bank->wrapped;
+		npu_device_unlock(bank->dev, flags);
+	}
+	raw_spin_unlock_irqrestore(&bank->lock, bank_flags);
+	return wrapped;
+}
+EXPORT_SYMBOL_GPL(npu_pmu_bank_overflow);

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding, opening and closing contexts: the part of their life that runs in hooks. */
+#include <linux/export.h>
+#include <linux/sched/signal.h>
+#include <linux/timekeeping.h>
+#include <linux/tracepoint.h>
+
+#include "compat/task.h"
+#include "core/listener.h"
+
+/* Ids survive a trip through a double, as in JSON. */
+#define CONTEXT_ID_MASK GENMASK_ULL(52, 0)
+
+/* Bounds a process's hash chain and memory. One with more clients only churns its own. */
+#define MAX_PROCESS_CONTEXTS 64
+
+ATOMIC_NOTIFIER_HEAD(npu_process_exit_notifier);
+
+static void retire_if_drained(struct npu_pmu_device *dev, struct npu_context *ctx)
+{
+	if (ctx->nr_jobs || hash_hashed(&ctx->by_process))
+		return;
+	npu_listeners_context(dev, ctx, false);
+	list_add_tail(&ctx->retired_node, &dev->contexts.retired);
+	irq_work_queue(&dev->contexts.kick);
+}
+
+static void close_context(struct npu_pmu_device *dev, struct npu_context *ctx)
+{
+	hash_del(&ctx->by_process);
+	hash_del(&ctx->by_client);
+	retire_if_drained(dev, ctx);
+}
+
+static struct npu_context *open_context(struct npu_pmu_device *dev, struct task_struct *task,
+					const struct npu_owner *owner, u64 client)
+{
+	struct npu_contexts *contexts = &dev->contexts;
+	struct npu_context *ctx;
+
+	irq_work_queue(&contexts->kick);
+	ctx = list_first_entry_or_null(&contexts->spares, struct npu_context, node);
+	if (!ctx || !npu_owner_tryget(owner))
+		return NULL;
+	contexts->nr_spares--;
+	list_move_tail(&ctx->node, &contexts->all);
+
+	/* A plain sequence number would count the neighbours' contexts. */
+	ctx->id = (siphash_1u64(contexts->nr_begun++, &contexts->id_key) & CONTEXT_ID_MASK) ?: 1;
+	ctx->client = client;
+	ctx->owner = *owner;
+	ctx->begin_ns = ktime_get_ns();
+	strscpy_pad(ctx->comm,
+		    client == NPU_PMU_KERNEL_CLIENT ? "kernel" : task->group_leader->comm,
+		    sizeof(ctx->comm));
+	npu_lineage_of(task, &ctx->lineage);
+	INIT_LIST_HEAD(&ctx->jobs);
+	npu_listeners_context(dev, ctx, true);
+
+	/* A process that is past its exit hook gets a context that is closed already. */
+	if (client == NPU_PMU_KERNEL_CLIENT || atomic_read(&task->signal->live)) {
+		hash_add(contexts->by_process, &ctx->by_process, (unsigned long)owner->tgid);
+		hash_add(contexts->by_client, &ctx->by_client, client);
+	}
+	return ctx;
+}
+
+/* @task is current, or init_task for the kernel. Returns its context, held for one job, or NULL. */
+struct npu_context *npu_context_get(struct npu_pmu_device *dev, struct task_struct *task,
+				    const struct npu_owner *owner, u64 client)
+{
+	struct npu_context *ctx, *oldest = NULL;
+	unsigned int nr_others = 0;
+
+	lockdep_assert_held(&dev->lock);
+
+	hash_for_each_possible(dev->contexts.by_process, ctx, by_process,
+			       (unsigned long)owner->tgid) {
+		if (ctx->owner.tgid != owner->tgid)
+			continue;
+		if (ctx->client == client)
+			break;
+		oldest = ctx;
+		nr_others++;
+	}
+
+	if (!ctx && nr_others >= MAX_PROCESS_CONTEXTS)
+		close_context(dev, oldest);
+	if (ctx && !npu_owner_alike(&ctx->owner, owner)) {
+		close_context(dev, ctx);
+		ctx = NULL;
+	}
+	if (!ctx)
+		ctx = open_context(dev, task, owner, client);
+	if (ctx)
+		ctx->nr_jobs++;
+	return ctx;
+}
+
+void npu_context_put(struct npu_pmu_device *dev, struct npu_context *ctx)
+{
+	lockdep_assert_held(&dev->lock);
+
+	ctx->nr_jobs--;
+	retire_if_drained(dev, ctx);
+}
+
+/* For a device that no hook can reach any more. */
+void npu_contexts_close_all(struct npu_pmu_device *dev)
+{
+	struct hlist_node *next;
+	struct npu_context *ctx;
+	unsigned long flags;
+	unsigned int bucket;
+
+	hash_for_each_safe(dev->contexts.by_client, bucket, next, ctx, by_client) {
+		flags = npu_device_lock(dev);
+		close_context(dev, ctx);
+		npu_device_unlock(dev, flags);
+	}
+}
+
+/**
+ * npu_pmu_client_close() - report that a client will submit no more
+ * @dev: the device
+ * @client: as given to npu_pmu_job_submit()
+ *
+ * Its contexts end once their jobs have. Without this call they end with their process.
+ */
+void npu_pmu_client_close(struct npu_pmu_device *dev, u64 client)
+{
+	struct hlist_node *next;
+	struct npu_context *ctx;
+	unsigned long flags;
+
+	if (IS_ERR_OR_NULL(dev))
+		return;
+
+	flags = npu_device_lock(dev);
+	hash_for_each_possible_safe(dev->contexts.by_client, ctx, next, by_client, client)
+		if (ctx->client == client)
+			close_context(dev, ctx);
+	npu_device_unlock(dev, flags);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_client_close);
+
+static void close_process(struct task_struct *task)
+{
+	struct pid *tgid = task_tgid(task);
+	struct npu_pmu_device *dev;
+	struct hlist_node *next;
+	struct npu_context *ctx;
+	unsigned long flags;
+
+	rcu_read_lock();
+	npu_for_each_device(dev) {
+		flags = npu_device_lock(dev);
+		hash_for_each_possible_safe(dev->contexts.by_process, ctx, next, by_process,
+					    (unsigned long)tgid)
+			if (ctx->owner.tgid == tgid)
+				close_context(dev, ctx);
+		npu_device_unlock(dev, flags);
+	}
+	rcu_read_unlock();
+}
+
+static void on_exit(void *data, COMPAT_PROCESS_EXIT_ARGS)
+{
+	if (atomic_read(&task->signal->live))
+		return;
+	close_process(task);
+	atomic_notifier_call_chain(&npu_process_exit_notifier, 0, NULL);
+}
+
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
+{
+	close_process(task);
+}
+
+/* The scheduler's tracepoints are not exported, so they are found by name. */
+static struct process_hook {
+	const char *name;
+	void *probe;
+	struct tracepoint *tracepoint;
+} process_hooks[] = {
+	{ "sched_process_exit", on_exit },
+	{ "sched_process_exec", on_exec },
+};
+
+static void attach_if_named(struct tracepoint *tracepoint, void *data)
+{
+	struct process_hook *hook = data;
+
+	if (!strcmp(tracepoint->name, hook->name) &&
+	    !tracepoint_probe_register(tracepoint, hook->probe, NULL))
+		hook->tracepoint = tracepoint;
+}
+
+int npu_process_hooks_init(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(process_hooks); i++) {
+		for_each_kernel_tracepoint(attach_if_named, &process_hooks[i]);
+		if (!process_hooks[i].tracepoint) {
+			pr_err("cannot attach to tracepoint %s\n", process_hooks[i].name);
+			npu_process_hooks_exit();
+			return -ENOENT;
+		}
+	}
+	return 0;
+}
+
+void npu_process_hooks_exit(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(process_hooks); i++)
+		if (process_hooks[i].tracepoint)
+			tracepoint_probe_unregister(process_hooks[i].tracepoint,
+						    process_hooks[i].probe, NULL);
+	tracepoint_synchronize_unregister();
+}

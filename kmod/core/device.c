@@ -1,0 +1,401 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The list of devices, their engines and their power state. */
+#include <linux/device.h>
+#include <linux/export.h>
+#include <linux/random.h>
+#include <linux/slab.h>
+
+#include "core/bank.h"
+#include "core/charge.h"
+
+/* The outermost lock; device.h has the order. */
+DEFINE_MUTEX(npu_devices_mutex);
+LIST_HEAD(npu_devices);
+BLOCKING_NOTIFIER_HEAD(npu_device_notifier);
+
+static struct npu_pmu_device *get_first(unsigned int lowest, unsigned int highest)
+{
+	struct npu_pmu_device *dev, *found = NULL;
+
+	rcu_read_lock();
+	npu_for_each_device(dev) {
+		if (dev->number >= lowest && dev->number <= highest) {
+			/* The registration's reference outlasts a grace period after unlisting. */
+			kref_get(&dev->ref);
+			found = dev;
+			break;
+		}
+	}
+	rcu_read_unlock();
+	return found;
+}
+
+/* Returns the registered device with that number and a reference on it, or NULL. */
+struct npu_pmu_device *npu_device_get(unsigned int number)
+{
+	return get_first(number, number);
+}
+
+/* The same for the next higher number that is in use. */
+struct npu_pmu_device *npu_device_get_after(unsigned int number)
+{
+	return get_first(number + 1, NPU_MAX_DEVICES);
+}
+
+static void release_device(struct kref *ref)
+{
+	struct npu_pmu_device *dev = container_of(ref, struct npu_pmu_device, ref);
+
+	hrtimer_cancel(&dev->tick);
+	npu_contexts_destroy(dev);
+	npu_totals_destroy(&dev->unattributed);
+	npu_totals_destroy(&dev->totals);
+	kfree(dev->sysfs_path);
+	kvfree(dev);
+}
+
+/* May sleep. */
+void npu_device_put(struct npu_pmu_device *dev)
+{
+	kref_put(&dev->ref, release_device);
+}
+
+/* Under RCU or npu_devices_mutex. */
+bool npu_device_offers(struct npu_pmu_device *dev, unsigned int id)
+{
+	struct npu_pmu_bank *bank;
+
+	if (id == NPU_PMU_EVENT_QUEUE_NS)
+		return !(dev->desc.flags & NPU_PMU_DEVICE_NO_QUEUE_TIME);
+	if (npu_is_job_event(id))
+		return true;
+
+	npu_for_each_bank(bank, dev)
+		if (npu_bank_index(bank, id) >= 0)
+			return true;
+	return false;
+}
+
+/* Names reach policy files, metric labels and terminals, so they are kept plain. */
+bool npu_name_is_plain(const char *name, size_t size)
+{
+	size_t len;
+
+	if (!name)
+		return false;
+	len = strspn(name, NPU_PMU_NAME_CHARACTERS);
+	return len && len < size && !name[len];
+}
+
+/**
+ * npu_pmu_engine_add() - add an engine to a registered device
+ * @dev: the device
+ * @name: under the same rules as a device's name
+ *
+ * May be called wherever a hook may.
+ *
+ * Return: the engine's index, or a negative errno.
+ */
+int npu_pmu_engine_add(struct npu_pmu_device *dev, const char *name)
+{
+	unsigned long flags;
+	int index = -ENOSPC;
+
+	if (IS_ERR_OR_NULL(dev))
+		return -ENODEV;
+	if (!npu_name_is_plain(name, NPU_PMU_ENGINE_NAME_SIZE))
+		return -EINVAL;
+
+	flags = npu_device_lock(dev);
+	if (dev->nr_engines < NPU_PMU_MAX_ENGINES) {
+		index = dev->nr_engines++;
+		dev->engines[index].index = index;
+		strscpy(dev->engines[index].name, name, NPU_PMU_ENGINE_NAME_SIZE);
+		dev->engines[index].bank = dev->bank_of_all_engines;
+		if (dev->bank_of_all_engines)
+			WRITE_ONCE(dev->bank_of_all_engines->desc.engines, npu_all_engines(dev));
+	}
+	npu_device_unlock(dev, flags);
+	return index;
+}
+EXPORT_SYMBOL_GPL(npu_pmu_engine_add);
+
+static int init_device(struct npu_pmu_device *dev, const struct npu_pmu_device_desc *desc)
+{
+	unsigned int i;
+	int err;
+
+	kref_init(&dev->ref);
+	mutex_init(&dev->mutex);
+	raw_spin_lock_init(&dev->lock);
+	INIT_LIST_HEAD(&dev->stray_jobs);
+	INIT_LIST_HEAD(&dev->banks);
+	INIT_LIST_HEAD(&dev->meters);
+	prandom_seed_state(&dev->random, get_random_u64());
+	npu_tick_init(dev);
+
+	strscpy(dev->name, desc->name, sizeof(dev->name));
+	dev->desc = *desc;
+	dev->desc.name = dev->name;
+	dev->desc.engines = NULL;
+	strscpy(dev->source, desc->source ?: "driver", sizeof(dev->source));
+	dev->desc.source = dev->source;
+	dev->observed = desc->source;
+	strscpy(dev->driver, dev_driver_string(desc->parent), sizeof(dev->driver));
+	dev->sysfs_path = kobject_get_path(&desc->parent->kobj, GFP_KERNEL);
+
+	err = npu_contexts_init(dev);
+	err = err ?: npu_totals_init(&dev->totals, 0);
+	err = err ?: npu_totals_init(&dev->unattributed, 0);
+	if (err || !dev->sysfs_path)
+		return -ENOMEM;
+
+	for (i = 0; i < desc->nr_engines; i++) {
+		err = npu_pmu_engine_add(dev, desc->engines[i]);
+		if (err < 0) {
+			dev_err(desc->parent, "npu_pmu: engine %u: bad name, or too many\n", i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* Gives the device the lowest free number. */
+static int list_device(struct npu_pmu_device *dev)
+{
+	struct list_head *after = &npu_devices;
+	struct npu_pmu_device *other;
+	static u64 last_serial;
+
+	dev->number = 1;
+	npu_for_each_device(other) {
+		if (!strcmp(other->name, dev->name)) {
+			dev_err(dev->desc.parent, "npu_pmu: the name %s is taken\n", dev->name);
+			return -EEXIST;
+		}
+		if (other->number == dev->number) {
+			dev->number++;
+			after = &other->node;
+		}
+	}
+	if (dev->number > NPU_MAX_DEVICES) {
+		dev_err(dev->desc.parent, "npu_pmu: more than %u devices\n", NPU_MAX_DEVICES);
+		return -ENOSPC;
+	}
+
+	dev->serial = ++last_serial;
+	list_add_rcu(&dev->node, after);
+	return 0;
+}
+
+static void unlist_device(struct npu_pmu_device *dev)
+{
+	list_del_rcu(&dev->node);
+	blocking_notifier_call_chain(&npu_device_notifier, NPU_DEVICE_REMOVED, dev);
+	synchronize_rcu();
+}
+
+/**
+ * npu_pmu_device_register() - make an accelerator known to npu-pmu
+ * @desc: its description
+ *
+ * Return: the device, or an error pointer that the other calls accept and ignore.
+ */
+struct npu_pmu_device *npu_pmu_device_register(const struct npu_pmu_device_desc *desc)
+{
+	struct npu_pmu_device *dev;
+	int err;
+
+	if (!npu_name_is_plain(desc->name, NPU_PMU_DEVICE_NAME_SIZE) || !desc->parent ||
+	    (desc->class != NPU_PMU_CLASS_NPU && desc->class != NPU_PMU_CLASS_GPU)) {
+		dev_err(desc->parent, "npu_pmu: bad device name, parent or class\n");
+		return ERR_PTR(-EINVAL);
+	}
+
+	dev = kvzalloc(sizeof(*dev), GFP_KERNEL);
+	if (!dev)
+		return ERR_PTR(-ENOMEM);
+	err = init_device(dev, desc);
+	if (err)
+		goto err_put;
+
+	mutex_lock(&npu_devices_mutex);
+	err = list_device(dev);
+	if (!err) {
+		err = blocking_notifier_call_chain(&npu_device_notifier, NPU_DEVICE_ADDED, dev);
+		err = notifier_to_errno(err);
+		if (err)
+			unlist_device(dev);
+		else
+			npu_banks_join(dev);
+	}
+	mutex_unlock(&npu_devices_mutex);
+	if (!err)
+		return dev;
+
+err_put:
+	npu_device_put(dev);
+	return ERR_PTR(err);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_device_register);
+
+/**
+ * npu_pmu_device_unregister() - remove a device, even with watchers open
+ * @dev: the device
+ *
+ * No hook may be called for it during or after this call. Jobs that are still in
+ * flight end with -ENODEV, and banks that are still there are removed.
+ */
+void npu_pmu_device_unregister(struct npu_pmu_device *dev)
+{
+	if (IS_ERR_OR_NULL(dev))
+		return;
+
+	npu_jobs_abort_all(dev);
+
+	mutex_lock(&npu_devices_mutex);
+	npu_banks_leave(dev);
+	unlist_device(dev);
+	mutex_unlock(&npu_devices_mutex);
+
+	npu_contexts_close_all(dev);
+	npu_device_put(dev);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_device_unregister);
+
+static void unregister_action(void *dev)
+{
+	npu_pmu_device_unregister(dev);
+}
+
+/**
+ * devm_npu_pmu_device_register() - register a device until its parent's driver is unbound
+ * @desc: its description
+ *
+ * Return: as for npu_pmu_device_register().
+ */
+struct npu_pmu_device *devm_npu_pmu_device_register(const struct npu_pmu_device_desc *desc)
+{
+	struct npu_pmu_device *dev = npu_pmu_device_register(desc);
+	int err;
+
+	if (IS_ERR(dev))
+		return dev;
+	err = devm_add_action_or_reset(desc->parent, unregister_action, dev);
+	return err ? ERR_PTR(err) : dev;
+}
+EXPORT_SYMBOL_GPL(devm_npu_pmu_device_register);
+
+/**
+ * npu_pmu_device_number() - the N of npu_dev_N and of perf's dev=N
+ * @dev: the device
+ *
+ * Return: the number, or 0 for a device that is not registered.
+ */
+unsigned int npu_pmu_device_number(const struct npu_pmu_device *dev)
+{
+	return IS_ERR_OR_NULL(dev) ? 0 : dev->number;
+}
+EXPORT_SYMBOL_GPL(npu_pmu_device_number);
+
+/**
+ * npu_pmu_driver_reports() - whether a driver reports its own jobs, and needs no observer
+ * @parent: the hardware's device
+ *
+ * Return: whether a device is registered for @parent, other than by an observer.
+ */
+bool npu_pmu_driver_reports(const struct device *parent)
+{
+	struct npu_pmu_device *dev;
+	bool found = false;
+
+	mutex_lock(&npu_devices_mutex);
+	npu_for_each_device(dev)
+		found |= dev->desc.parent == parent && !dev->observed;
+	mutex_unlock(&npu_devices_mutex);
+	return found;
+}
+EXPORT_SYMBOL_GPL(npu_pmu_driver_reports);
+
+static void set_power(struct npu_pmu_device *dev, enum npu_power power)
+{
+	unsigned long flags;
+	u64 now;
+
+	if (IS_ERR_OR_NULL(dev))
+		return;
+
+	flags = npu_device_lock(dev);
+	now = ktime_get_ns();
+	npu_charge_device(dev, now);
+	dev->power = power;
+	npu_replan_device(dev, now);
+	npu_device_unlock(dev, flags);
+}
+
+/**
+ * npu_pmu_device_suspend() - report that the registers are about to go away
+ * @dev: the device
+ *
+ * Call it while they still work. They are not touched again until
+ * npu_pmu_device_resume().
+ */
+void npu_pmu_device_suspend(struct npu_pmu_device *dev)
+{
+	set_power(dev, NPU_POWER_SUSPENDED);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_device_suspend);
+
+/**
+ * npu_pmu_device_resume() - report that the registers work, with or without a job
+ * @dev: the device
+ */
+void npu_pmu_device_resume(struct npu_pmu_device *dev)
+{
+	set_power(dev, NPU_POWER_AWAKE);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_device_resume);
+
+/**
+ * npu_pmu_device_reset_begin() - report that a reset is about to start
+ * @dev: the device
+ *
+ * Call it while the registers still work. They are not touched again until
+ * npu_pmu_device_reset(), and nothing is covered in between.
+ */
+void npu_pmu_device_reset_begin(struct npu_pmu_device *dev)
+{
+	unsigned long flags;
+
+	if (IS_ERR_OR_NULL(dev))
+		return;
+
+	flags = npu_device_lock(dev);
+	dev->resetting = true;
+	npu_refresh_device(dev);
+	npu_device_unlock(dev, flags);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_device_reset_begin);
+
+/**
+ * npu_pmu_device_reset() - report that a reset has wiped the counters
+ * @dev: the device
+ *
+ * The time since they were last read shows as lost coverage.
+ */
+void npu_pmu_device_reset(struct npu_pmu_device *dev)
+{
+	struct npu_pmu_bank *bank;
+	unsigned long flags;
+
+	if (IS_ERR_OR_NULL(dev))
+		return;
+
+	flags = npu_device_lock(dev);
+	npu_for_each_bank(bank, dev)
+		npu_counters_stop_all(bank);
+	dev->resetting = false;
+	npu_refresh_device(dev);
+	npu_device_unlock(dev, flags);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_device_reset);

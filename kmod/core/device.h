@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Lock order, outermost first:
+ *
+ *   npu_devices_mutex   the list of devices; adding and removing banks
+ *   dev->mutex          the retiring and freeing of contexts
+ *   spares_mutex        the making of spare contexts
+ *   (a driver's locks; perf's context lock and the runqueue lock)
+ *   bank->lock          raw; which device a bank is on
+ *   dev->lock           raw; everything that a hook changes
+ *   (a back end's raw locks; a ring's lock; the hrtimer base)
+ *
+ * docs/architecture.md gives the objects' lifetimes.
+ */
+#ifndef _NPU_CORE_DEVICE_H
+#define _NPU_CORE_DEVICE_H
+
+#include <linux/hrtimer.h>
+#include <linux/kref.h>
+#include <linux/notifier.h>
+#include <linux/prandom.h>
+#include <linux/rculist.h>
+#include <linux/spinlock.h>
+
+#include "core/context.h"
+
+#define NPU_MAX_DEVICES 255
+#define NPU_NEVER	U64_MAX
+
+/* Runs one job at a time. */
+struct npu_engine {
+	char name[NPU_PMU_ENGINE_NAME_SIZE];
+	unsigned int index;
+	struct npu_pmu_bank *bank;
+	u64 busy_ns;
+
+	/* The running job, and the CPU's and the engine's clocks when it was last charged. */
+	struct npu_pmu_job *job;
+	u64 charged_until;
+	u64 charged_until_device;
+	/* Device time in the span that is being charged. */
+	u64 span_ns;
+};
+
+enum npu_power {
+	/* The driver does not say: registers are safe only while a job runs. */
+	NPU_POWER_UNKNOWN,
+	NPU_POWER_AWAKE,
+	NPU_POWER_SUSPENDED,
+};
+
+/* Which devices a watcher follows. Zero fields match all. */
+struct npu_selector {
+	u64 serial;
+	enum npu_pmu_class class;
+};
+
+struct npu_pmu_device {
+	struct list_head node;
+	struct kref ref;
+	/* Holds off the worker that retires and frees contexts. */
+	struct mutex mutex;
+
+	/* Constant. Numbers are reused after removal; serials never are. */
+	char name[NPU_PMU_DEVICE_NAME_SIZE];
+	unsigned int number;
+	u64 serial;
+	struct npu_pmu_device_desc desc;
+	/* Copied from desc.parent, which may go before the last reference does. */
+	char driver[32];
+	char source[16];
+	bool observed;
+	char *sysfs_path;
+
+	/* Guards the rest. */
+	raw_spinlock_t lock;
+	enum npu_power power;
+	bool resetting;
+	struct npu_engine engines[NPU_PMU_MAX_ENGINES];
+	unsigned int nr_engines;
+	/* Masks of the engines with a job, and of those whose job has meters. */
+	u64 running;
+	u64 metered;
+	/* Jobs in flight that have no context. */
+	struct list_head stray_jobs;
+	/* Changed under npu_devices_mutex and the lock; read under either, or RCU. */
+	struct list_head banks;
+	/* The one that new engines belong to, or NULL. */
+	struct npu_pmu_bank *bank_of_all_engines;
+
+	/*
+	 * Counter events that any bank has offered. Entries are only added, under
+	 * both mutexes and the lock. Totals and banks use the same indices.
+	 */
+	const struct npu_event *events[NPU_MAX_DEVICE_EVENTS];
+	unsigned int nr_events;
+	/* By event id: the index plus one, or 0. */
+	u16 event_slots[NPU_MAX_EVENT_IDS];
+
+	/* Meters of the whole device. */
+	struct list_head meters;
+	struct npu_totals totals;
+	struct npu_totals unattributed;
+	struct npu_contexts contexts;
+	/* Snapshots so far, and the number of the one that is being taken, or 0. */
+	u64 nr_snapshots;
+	u64 open_snapshot;
+
+	struct hrtimer tick;
+	u64 tick_at;
+	struct rnd_state random;
+};
+
+/* Notifier actions; the data is the device. Sent under npu_devices_mutex. */
+enum npu_device_change {
+	/* An error from a notifier fails the registration. */
+	NPU_DEVICE_ADDED,
+	/* It gained or lost a bank. */
+	NPU_DEVICE_CHANGED,
+	/* It is off the list already. May follow an ADDED that failed part-way. */
+	NPU_DEVICE_REMOVED,
+};
+
+/* Serialises changes to the list of devices and to their banks. */
+extern struct mutex npu_devices_mutex;
+extern struct list_head npu_devices;
+extern struct blocking_notifier_head npu_device_notifier;
+
+/* In order of number. Under RCU or npu_devices_mutex. */
+#define npu_for_each_device(dev) \
+	list_for_each_entry_rcu(dev, &npu_devices, node, lockdep_is_held(&npu_devices_mutex))
+
+static inline u64 npu_all_engines(const struct npu_pmu_device *dev)
+{
+	return dev->nr_engines ? GENMASK_ULL(dev->nr_engines - 1, 0) : 0;
+}
+
+static inline struct npu_engine *npu_pop_engine(struct npu_pmu_device *dev, u64 *mask)
+{
+	unsigned int index;
+
+	if (!*mask)
+		return NULL;
+	index = __ffs64(*mask);
+	*mask &= *mask - 1;
+	return &dev->engines[index];
+}
+
+#define npu_for_each_engine(engine, dev, mask) \
+	for (u64 __left = (mask); ((engine) = npu_pop_engine(dev, &__left));)
+
+/* Watchers are reached through RCU, so the lock comes with a read-side section. */
+static inline unsigned long npu_device_lock(struct npu_pmu_device *dev) __acquires(&dev->lock)
+	__acquires(RCU)
+{
+	unsigned long flags;
+
+	rcu_read_lock();
+	raw_spin_lock_irqsave(&dev->lock, flags);
+	return flags;
+}
+
+static inline void npu_device_unlock(struct npu_pmu_device *dev, unsigned long flags)
+	__releases(&dev->lock) __releases(RCU)
+{
+	raw_spin_unlock_irqrestore(&dev->lock, flags);
+	rcu_read_unlock();
+}
+
+static inline bool npu_selects(const struct npu_selector *selector,
+			       const struct npu_pmu_device *dev)
+{
+	return (!selector->serial || selector->serial == dev->serial) &&
+	       (!selector->class || selector->class == dev->desc.class);
+}
+
+/* Returns the device's index for an event id, or -1. */
+static inline int npu_event_index(const struct npu_pmu_device *dev, unsigned int id)
+{
+	return READ_ONCE(dev->event_slots[id]) - 1;
+}
+
+/* Returns the sums to change. Under dev->lock. */
+static inline struct npu_sums *npu_totals_open(struct npu_pmu_device *dev,
+					       struct npu_totals *totals)
+{
+	if (unlikely(dev->open_snapshot))
+		npu_totals_save(dev, totals);
+	return totals->sums;
+}
+
+struct npu_pmu_device *npu_device_get_after(unsigned int number);
+struct npu_pmu_device *npu_device_get(unsigned int number);
+void npu_device_put(struct npu_pmu_device *dev);
+bool npu_device_offers(struct npu_pmu_device *dev, unsigned int id);
+bool npu_name_is_plain(const char *name, size_t size);
+
+/* job.c */
+void npu_jobs_abort_all(struct npu_pmu_device *dev);
+
+#endif /* _NPU_CORE_DEVICE_H */

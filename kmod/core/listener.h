@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NPU_CORE_LISTENER_H
+#define _NPU_CORE_LISTENER_H
+
+#include <npu_pmu_reader.h>
+
+#include "core/device.h"
+
+struct npu_listener;
+
+/* The ranges that the current task says it is in. */
+struct npu_ranges {
+	struct npu_owner owner;
+	enum npu_pmu_range_scope scope;
+	const char *names;
+	unsigned int size;
+};
+
+struct npu_sample {
+	const struct npu_pmu_job *job;
+	u64 time_ns;
+	u64 position;
+	u64 weight;
+};
+
+/* Called under the device's lock, unless they say otherwise, and for several devices at once. */
+struct npu_listener_ops {
+	void (*job_done)(struct npu_listener *listener, const struct npu_pmu_job *job,
+			 enum npu_sight sight);
+	/* A job that it would have taken has no context, and will not be reported. */
+	void (*job_missed)(struct npu_listener *listener);
+	void (*context)(struct npu_listener *listener, const struct npu_pmu_device *dev,
+			const struct npu_context *ctx, bool begins);
+	void (*sample)(struct npu_listener *listener, const struct npu_sample *sample);
+
+	/* These are called in the task that they tell of, under RCU alone. */
+	void (*job_submitted)(struct npu_listener *listener, const struct npu_pmu_job *job,
+			      bool with_stack);
+	/* Returns false if they are to be told again. */
+	bool (*mappings)(struct npu_listener *listener, const struct npu_context *ctx);
+	void (*ranges)(struct npu_listener *listener, const struct npu_ranges *ranges);
+};
+
+/*
+ * A watcher that is told of whole jobs and contexts: all that pass its filter and
+ * that its viewer may see. Only the window changes while it is listed.
+ */
+struct npu_listener {
+	const struct npu_listener_ops *ops;
+	const struct npu_viewer *viewer;
+
+	struct npu_selector selector;
+	/* Unless @last_serial is 0: the devices that had these numbers as of that serial. */
+	DECLARE_BITMAP(numbers, NPU_MAX_DEVICES + 1);
+	u64 last_serial;
+
+	enum npu_pmu_filter filter;
+	/* See npu_process_key(). */
+	u64 process;
+	/* In the initial namespace. */
+	u32 tid;
+	struct cgroup *cgroup;
+	/* It takes the jobs that were submitted from the first time up to the second. */
+	u64 window_start;
+	u64 window_end;
+
+	u16 ids[NPU_PMU_READER_MAX_EVENTS];
+	unsigned int nr_ids;
+	bool background;
+	bool whole_device;
+	bool wants_submissions;
+	bool wants_ranges;
+	u32 stack_size;
+	/* The event that it samples inside jobs, or 0. */
+	u16 sample_id;
+	u64 sample_period;
+
+	struct list_head node;
+	struct list_head profiler_node;
+	struct list_head whole_device_node;
+};
+
+/* Walks the listeners of one context. */
+struct npu_audience_cursor {
+	struct npu_pmu_device *dev;
+	struct npu_context *ctx;
+	unsigned int next_seat;
+	struct npu_seat seat;
+};
+
+/* Under RCU. The second has those that want counters for all of a device's work. */
+extern struct list_head npu_listeners;
+extern struct list_head npu_whole_device_listeners;
+extern atomic_t npu_nr_sampling_listeners;
+extern atomic64_t npu_listeners_generation;
+
+/* These may sleep. Once removed, a listener is not called or looked at again. */
+void npu_listener_add(struct npu_listener *listener);
+void npu_listener_remove(struct npu_listener *listener);
+bool npu_listener_awaits_jobs(struct npu_listener *listener);
+void npu_watchers_changed(void);
+
+bool npu_listener_selects(const struct npu_listener *listener, const struct npu_pmu_device *dev);
+
+static inline bool npu_listener_takes(const struct npu_listener *listener,
+				      const struct npu_pmu_job *job)
+{
+	return job->submit_ns >= READ_ONCE(listener->window_start) &&
+	       job->submit_ns < READ_ONCE(listener->window_end) &&
+	       (!listener->tid || listener->tid == job->tid[0]);
+}
+
+/* In the submitter, under RCU. */
+void npu_listeners_job_submitted(const struct npu_pmu_job *job);
+/* Returns whether anyone listened. Fills in the owner. */
+bool npu_listeners_ranges(struct npu_ranges *ranges);
+
+/* The rest run under npu_device_lock(). */
+void npu_audience_update(struct npu_pmu_device *dev, struct npu_context *ctx, u64 generation);
+bool npu_audience_past_seats(struct npu_audience_cursor *cursor);
+
+static __always_inline const struct npu_audience *npu_audience_of(struct npu_pmu_device *dev,
+								  struct npu_context *ctx)
+{
+	/* Pairs with npu_watchers_changed(): what is walked is at least this new. */
+	u64 generation = atomic64_read_acquire(&npu_listeners_generation);
+
+	if (unlikely(ctx->audience.generation != generation))
+		npu_audience_update(dev, ctx, generation);
+	return &ctx->audience;
+}
+
+static __always_inline bool npu_audience_next(struct npu_audience_cursor *cursor)
+{
+	const struct npu_audience *audience = &cursor->ctx->audience;
+
+	if (cursor->next_seat < audience->nr_seats) {
+		cursor->seat = audience->seats[cursor->next_seat++];
+		return true;
+	}
+	return audience->nr_seats == NPU_NR_SEATS && npu_audience_past_seats(cursor);
+}
+
+static __always_inline void npu_audience_begin(struct npu_audience_cursor *cursor,
+					       struct npu_pmu_device *dev, struct npu_context *ctx)
+{
+	*cursor = (struct npu_audience_cursor){ .dev = dev, .ctx = ctx };
+	npu_audience_of(dev, ctx);
+}
+
+#define npu_for_each_seat(cursor, device, context) \
+	for (npu_audience_begin(cursor, device, context); npu_audience_next(cursor);)
+
+void npu_listeners_job_done(const struct npu_pmu_job *job);
+void npu_listeners_job_missed(const struct npu_pmu_job *job, struct task_struct *task,
+			      const struct npu_owner *owner);
+void npu_listeners_context(struct npu_pmu_device *dev, struct npu_context *ctx, bool begins);
+
+#endif /* _NPU_CORE_LISTENER_H */

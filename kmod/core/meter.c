@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Meters: which jobs and devices they follow, and how long they live. */
+#include <linux/percpu.h>
+
+#include "core/bank.h"
+#include "core/charge.h"
+#include "core/meter.h"
+
+/* What a job that a meter had no room on is taken to last, when there is nothing to go by. */
+#define DEFAULT_JOB_NS NSEC_PER_MSEC
+
+/* The last places on a job, which other users' meters cannot take. */
+#define OWNER_PLACES 16
+
+/* Links armed on this CPU. Touched only from it, with interrupts off. */
+struct armed {
+	/* At most NPU_PMU_JOB_METERS fixed ones, since each is weighed against the others. */
+	struct list_head fixed;
+	unsigned int nr_fixed;
+	struct list_head all;
+};
+
+static DEFINE_PER_CPU(struct armed, armed);
+
+static LLIST_HEAD(unused);
+
+static void release_unused(struct work_struct *work)
+{
+	struct npu_meter *meter, *next;
+
+	llist_for_each_entry_safe(meter, next, llist_del_all(&unused), release_node)
+		meter->ops->release(meter);
+}
+
+static DECLARE_WORK(release_work, release_unused);
+
+static void queue_release(struct irq_work *work)
+{
+	schedule_work(&release_work);
+}
+
+static DEFINE_IRQ_WORK(release_kick, queue_release);
+
+void npu_meter_init(struct npu_meter *meter, const struct npu_meter_ops *ops,
+		    const struct npu_viewer *viewer, struct npu_group *group, unsigned int id)
+{
+	meter->ops = ops;
+	meter->group = group;
+	meter->id = id;
+	meter->viewer = viewer;
+	refcount_set(&meter->ref, 1);
+	INIT_LIST_HEAD(&meter->device_node);
+}
+
+/* Any context. */
+void npu_meter_put(struct npu_meter *meter)
+{
+	if (refcount_dec_and_test(&meter->ref) && llist_add(&meter->release_node, &unused))
+		irq_work_queue(&release_kick);
+}
+
+/* Adds the group's events on this bank to @events. Returns whether there are any. */
+static bool mark_events(const struct npu_pmu_bank *bank, const struct npu_group *group,
+			unsigned long *events)
+{
+	bool any = false;
+	unsigned int id;
+	int index;
+
+	if (!npu_selects(&group->selector, bank->dev))
+		return false;
+
+	npu_for_each_group_id(id, group) {
+		index = npu_bank_index(bank, id);
+		if (index < 0)
+			continue;
+		any = true;
+		__set_bit(index, events);
+	}
+	return any;
+}
+
+static bool fits_bank(const struct npu_pmu_bank *bank, const struct npu_group *group,
+		      struct list_head *others)
+{
+	DECLARE_BITMAP(events, NPU_MAX_DEVICE_EVENTS) = {};
+	struct npu_meter_link *link;
+
+	if (!bank->desc.ops || !mark_events(bank, group, events))
+		return true;
+
+	/* On a shared bank a neighbour's job can take the counts away at any time. */
+	if (READ_ONCE(group->fixed) && hweight64(bank->desc.engines) > 1)
+		return false;
+
+	list_for_each_entry(link, others, fixed_node)
+		mark_events(bank, link->meter->group, events);
+	return npu_counters_fit(bank, events, NULL);
+}
+
+static bool fits_beside(const struct npu_group *group, struct list_head *others)
+{
+	struct npu_pmu_device *dev;
+	struct npu_pmu_bank *bank;
+	bool fits = true;
+
+	rcu_read_lock();
+	npu_for_each_device(dev)
+		npu_for_each_bank(bank, dev)
+			fits = fits && fits_bank(bank, group, others);
+	rcu_read_unlock();
+	return fits;
+}
+
+/* Whether every bank that the group would use could count it, if nothing else were wanted. */
+bool npu_group_fits(const struct npu_group *group)
+{
+	LIST_HEAD(none);
+
+	return fits_beside(group, &none);
+}
+
+/*
+ * Makes the meter follow the jobs submitted on this CPU. When a job has too
+ * many, a task's are left out first, so that it cannot crowd out the administrator's.
+ *
+ * The fixed groups armed here are all that can meet on one job. So if this one
+ * fits beside them it keeps its counters, and otherwise it gets -EAGAIN. One that
+ * samples would be refused in silence, so it is armed to count its losses.
+ */
+int npu_meter_arm(struct npu_meter_link *link, enum npu_meter_scope scope)
+{
+	struct npu_group *group = link->meter->group;
+	struct armed *here = this_cpu_ptr(&armed);
+
+	lockdep_assert_irqs_disabled();
+
+	INIT_LIST_HEAD(&link->fixed_node);
+	link->left_out = READ_ONCE(group->fixed) && (here->nr_fixed == NPU_PMU_JOB_METERS ||
+						     !fits_beside(group, &here->fixed));
+	if (link->left_out && !link->meter->ops->site_get)
+		return -EAGAIN;
+	if (READ_ONCE(group->fixed) && !link->left_out) {
+		list_add(&link->fixed_node, &here->fixed);
+		here->nr_fixed++;
+	}
+
+	link->scope = scope;
+	if (scope != NPU_SCOPE_TASK)
+		list_add(&link->node, &here->all);
+	else
+		list_add_tail(&link->node, &here->all);
+	return 0;
+}
+
+void npu_meter_disarm(struct npu_meter_link *link)
+{
+	lockdep_assert_irqs_disabled();
+
+	if (!list_empty(&link->fixed_node))
+		__this_cpu_dec(armed.nr_fixed);
+	list_del(&link->fixed_node);
+	list_del(&link->node);
+}
+
+static void set_attached(struct npu_meter *meter, struct npu_pmu_device *dev, bool attached)
+{
+	unsigned long flags = npu_device_lock(dev);
+	u64 now;
+
+	if (attached == list_empty(&meter->device_node)) {
+		now = ktime_get_ns();
+		npu_charge_device(dev, now);
+		if (attached)
+			list_add_tail(&meter->device_node, &dev->meters);
+		else
+			list_del_init(&meter->device_node);
+		npu_replan_device(dev, now);
+	}
+	npu_device_unlock(dev, flags);
+}
+
+/* Makes the meter follow all that @dev does, if it does not yet. */
+void npu_meter_attach(struct npu_meter *meter, struct npu_pmu_device *dev)
+{
+	set_attached(meter, dev, true);
+}
+
+void npu_meter_detach(struct npu_meter *meter, struct npu_pmu_device *dev)
+{
+	set_attached(meter, dev, false);
+}
+
+static u64 typical_job_ns(const struct npu_context *ctx)
+{
+	if (!ctx || !ctx->totals.sums->jobs)
+		return DEFAULT_JOB_NS;
+	return div64_u64(ctx->totals.sums->busy_ns, ctx->totals.sums->jobs) ?: 1;
+}
+
+static unsigned int places_open_to(const struct npu_viewer *viewer, const struct npu_owner *owner)
+{
+	if (viewer->privileged || uid_eq(viewer->self.euid, owner->euid))
+		return NPU_PMU_JOB_METERS;
+	return NPU_PMU_JOB_METERS - OWNER_PLACES;
+}
+
+/* Called where the job is submitted. An @internal job is no task's or cgroup's. */
+void npu_meters_follow_job(struct npu_pmu_job *job, const struct npu_owner *owner, bool internal)
+{
+	const struct npu_group *group = NULL;
+	struct npu_meter_link *link;
+	struct npu_meter *meter;
+	bool room = false;
+
+	if (list_empty(&this_cpu_ptr(&armed)->all))
+		return;
+	job->policy_generation = npu_current_policy()->generation;
+
+	list_for_each_entry(link, &this_cpu_ptr(&armed)->all, node) {
+		meter = link->meter;
+		if ((internal && link->scope != NPU_SCOPE_CPU) ||
+		    !npu_selects(&meter->group->selector, job->device) ||
+		    !npu_access(meter->viewer, job->device, owner))
+			continue;
+
+		/* A group, armed in a row, has one coverage: all of it gets a place or none. */
+		if (meter->group != group) {
+			group = meter->group;
+			room = job->nr_meters + READ_ONCE(group->nr_ids) <=
+			       places_open_to(meter->viewer, owner);
+		}
+		if (room && !link->left_out && job->nr_meters < NPU_PMU_JOB_METERS) {
+			refcount_inc(&meter->ref);
+			job->sites[job->nr_meters] = 0;
+			job->meters[job->nr_meters++] = meter;
+			job->has_sites |= !!meter->ops->site_get;
+		} else {
+			meter->ops->credit(meter, 0, typical_job_ns(job->context), 0);
+		}
+	}
+}
+
+/* What one of the job's meters may see of it now. */
+enum npu_sight npu_meter_sight(const struct npu_meter *meter, const struct npu_pmu_job *job)
+{
+	if (job->context)
+		return npu_access(meter->viewer, job->device, &job->context->owner);
+
+	/* With no owner to ask about, the answer at submit stands until the policy changes. */
+	if (job->policy_generation != npu_current_policy()->generation)
+		return npu_access(meter->viewer, job->device, NULL);
+	return npu_rights(meter->viewer, job->device) & NPU_PMU_RIGHT_COUNTERS ? NPU_SEES_COUNTS :
+										 NPU_SEES_TIMES;
+}
+
+void npu_meters_find_sites(struct npu_pmu_job *job)
+{
+	struct npu_meter *meter;
+	struct npu_owner owner;
+	bool with_stack;
+	unsigned int i;
+
+	npu_owner_of(current, &owner);
+	for (i = 0; i < job->nr_meters; i++) {
+		meter = job->meters[i];
+		if (!meter->ops->site_get)
+			continue;
+		with_stack = job->pid && current->mm &&
+			     npu_may_see_stack(meter->viewer, job->device, &owner);
+		job->sites[i] = meter->ops->site_get(meter, job, with_stack);
+	}
+}
+
+void npu_meters_leave_job(struct npu_pmu_job *job)
+{
+	struct npu_meter *meter;
+
+	while (job->nr_meters) {
+		meter = job->meters[--job->nr_meters];
+		if (job->sites[job->nr_meters])
+			meter->ops->site_put(meter, job->sites[job->nr_meters]);
+		npu_meter_put(meter);
+	}
+}
+
+int npu_meters_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		INIT_LIST_HEAD(&per_cpu(armed, cpu).fixed);
+		INIT_LIST_HEAD(&per_cpu(armed, cpu).all);
+	}
+	return 0;
+}
+
+void npu_meters_exit(void)
+{
+	irq_work_sync(&release_kick);
+	flush_work(&release_work);
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NPU_CORE_METER_H
+#define _NPU_CORE_METER_H
+
+#include <linux/llist.h>
+#include <linux/refcount.h>
+
+#include "core/device.h"
+
+#define NPU_GROUP_SIZE 40
+
+/* Events that are on counters together or not at all. Read without locks. */
+struct npu_group {
+	struct npu_selector selector;
+	/* Event ids; 0 where a member has left. */
+	u16 ids[NPU_GROUP_SIZE];
+	unsigned int nr_ids;
+	/* Its owner cannot scale an estimate, so it does not rotate. Never cleared. */
+	bool fixed;
+};
+
+struct npu_meter;
+
+struct npu_meter_ops {
+	/* Called under RCU with interrupts off, and for several devices at once. */
+	void (*credit)(struct npu_meter *meter, u64 value, u64 wanted_ns, u64 counted_ns);
+	/* Called from a worker, when neither its maker nor any job holds the meter. */
+	void (*release)(struct npu_meter *meter);
+
+	/*
+	 * A meter that samples has these too. The first is called in the submitter, under RCU
+	 * alone, and numbers the place that submitted the job. It returns 0 for none, and that
+	 * is not put. The others are called like ->credit().
+	 */
+	u8 (*site_get)(struct npu_meter *meter, const struct npu_pmu_job *job, bool with_stack);
+	void (*site_add)(struct npu_meter *meter, u8 site, u64 value);
+	void (*site_put)(struct npu_meter *meter, u8 site);
+};
+
+/*
+ * A watcher of one event that is credited as the work runs. It follows either
+ * the jobs submitted on a CPU while it is armed there, or a whole device.
+ */
+struct npu_meter {
+	const struct npu_meter_ops *ops;
+	struct npu_group *group;
+	u16 id;
+	const struct npu_viewer *viewer;
+
+	refcount_t ref;
+	struct llist_node release_node;
+	/* On dev->meters, under dev->lock. */
+	struct list_head device_node;
+};
+
+/* Why a meter is armed on a CPU. */
+enum npu_meter_scope {
+	NPU_SCOPE_TASK,
+	NPU_SCOPE_CGROUP,
+	NPU_SCOPE_CPU,
+};
+
+/* One meter may be armed on many CPUs, each time through a link of its own. */
+struct npu_meter_link {
+	struct list_head node;
+	struct npu_meter *meter;
+	/* Empty unless its group was fixed when it was armed. */
+	struct list_head fixed_node;
+	enum npu_meter_scope scope;
+	/* It could not be given its counters, so it only learns what it misses. */
+	bool left_out;
+};
+
+/* Returns the first member's id at or after *@place, and moves past it; 0 at the end. */
+static inline unsigned int npu_group_next(const struct npu_group *group, unsigned int *place)
+{
+	unsigned int id = 0;
+
+	while (!id && *place < READ_ONCE(group->nr_ids))
+		id = READ_ONCE(group->ids[(*place)++]);
+	return id;
+}
+
+#define npu_for_each_group_id(id, group) \
+	for (unsigned int __place = 0; ((id) = npu_group_next(group, &__place));)
+
+void npu_meter_init(struct npu_meter *meter, const struct npu_meter_ops *ops,
+		    const struct npu_viewer *viewer, struct npu_group *group, unsigned int id);
+void npu_meter_put(struct npu_meter *meter);
+
+/* With interrupts off. */
+int npu_meter_arm(struct npu_meter_link *link, enum npu_meter_scope scope);
+void npu_meter_disarm(struct npu_meter_link *link);
+void npu_meter_attach(struct npu_meter *meter, struct npu_pmu_device *dev);
+void npu_meter_detach(struct npu_meter *meter, struct npu_pmu_device *dev);
+
+bool npu_group_fits(const struct npu_group *group);
+
+/* Under dev->lock. */
+void npu_meters_follow_job(struct npu_pmu_job *job, const struct npu_owner *owner, bool internal);
+enum npu_sight npu_meter_sight(const struct npu_meter *meter, const struct npu_pmu_job *job);
+void npu_meters_leave_job(struct npu_pmu_job *job);
+
+/* In the submitter, under RCU, before the job can start. */
+void npu_meters_find_sites(struct npu_pmu_job *job);
+
+int npu_meters_init(void);
+void npu_meters_exit(void);
+
+#endif /* _NPU_CORE_METER_H */

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Snapshots of a submitter's identity. */
+#include <linux/cgroup.h>
+#include <linux/cred.h>
+#include <linux/pid.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/user_namespace.h>
+
+#include "compat/task.h"
+#include "core/owner.h"
+
+/* Names a process for good, although its PID will be used again. Under RCU. */
+u64 npu_process_key(struct task_struct *task)
+{
+	return READ_ONCE(task->group_leader)->start_time ^ rol64(task->tgid, 42);
+}
+
+/* Under RCU. */
+void npu_lineage_of(struct task_struct *task, struct npu_lineage *lineage)
+{
+	lineage->length = 0;
+	do {
+		lineage->keys[lineage->length++] = npu_process_key(task);
+		task = rcu_dereference(task->real_parent);
+	} while (lineage->length < NPU_LINEAGE_LENGTH && task->pid && pid_alive(task));
+}
+
+/*
+ * Takes no references: the result lasts until rcu_read_unlock(). For any task but
+ * current, hold task_lock(), and check ->tgid, which is NULL if it has been reaped.
+ */
+void npu_owner_of(struct task_struct *task, struct npu_owner *owner)
+{
+	/* Not its subjective credentials, which the kernel may have overridden for a moment. */
+	const struct cred *cred = __task_cred(task);
+
+	owner->tgid = task_tgid(task);
+	owner->user_ns = cred->user_ns;
+	owner->cgroup = task_dfl_cgroup(task);
+	owner->uid = cred->uid;
+	owner->euid = cred->euid;
+	owner->suid = cred->suid;
+	owner->gid = cred->gid;
+	owner->egid = cred->egid;
+	owner->sgid = cred->sgid;
+	owner->caps = cred->cap_permitted;
+	owner->dumpable = compat_task_dumpable(task);
+}
+
+/* For a copy of an owner that is held already. */
+void npu_owner_get(const struct npu_owner *owner)
+{
+	cgroup_get(owner->cgroup);
+	get_pid(owner->tgid);
+	get_user_ns(owner->user_ns);
+}
+
+/* For a fresh snapshot. Fails only if the task has just left a cgroup that is now being freed. */
+bool npu_owner_tryget(const struct npu_owner *owner)
+{
+	if (!cgroup_tryget(owner->cgroup))
+		return false;
+	npu_owner_get(owner);
+	cgroup_put(owner->cgroup);
+	return true;
+}
+
+void npu_owner_put(const struct npu_owner *owner)
+{
+	put_user_ns(owner->user_ns);
+	put_pid(owner->tgid);
+	cgroup_put(owner->cgroup);
+}
+
+/* True if the two differ in nothing but the PID, so that no viewer can see just one. */
+bool npu_owner_alike(const struct npu_owner *a, const struct npu_owner *b)
+{
+	return a->cgroup == b->cgroup && a->user_ns == b->user_ns && uid_eq(a->uid, b->uid) &&
+	       uid_eq(a->euid, b->euid) && uid_eq(a->suid, b->suid) && gid_eq(a->gid, b->gid) &&
+	       gid_eq(a->egid, b->egid) && gid_eq(a->sgid, b->sgid) &&
+	       cap_issubset(a->caps, b->caps) && cap_issubset(b->caps, a->caps) &&
+	       a->dumpable == b->dumpable && ns_of_pid(a->tgid) == ns_of_pid(b->tgid);
+}
+
+/*
+ * Who answers for an owner, where limits and shares are for each user: a uid in a
+ * container. Only namespaces that took privilege to make may tell parties apart.
+ */
+u64 npu_owner_party(const struct npu_owner *owner)
+{
+	struct pid_namespace *container = ns_of_pid(owner->tgid);
+	struct user_namespace *outermost = owner->user_ns;
+	kuid_t uid = owner->euid;
+
+	while (container->user_ns != &init_user_ns)
+		container = container->parent;
+
+	if (outermost != &init_user_ns) {
+		while (outermost->parent != &init_user_ns)
+			outermost = outermost->parent;
+		/* Its maker answers for all uids in it. One that root made stands for itself. */
+		uid = outermost->owner;
+		if (uid_eq(uid, GLOBAL_ROOT_UID) && container == &init_pid_ns)
+			return (u64)outermost->ns.inum << 32;
+	}
+	return (u64)container->ns.inum << 32 | __kuid_val(uid);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NPU_CORE_OWNER_H
+#define _NPU_CORE_OWNER_H
+
+#include <linux/capability.h>
+#include <linux/uidgid.h>
+
+/*
+ * Who submitted a job. The credentials are copied, since a reference on struct
+ * cred would keep the user's keyrings alive for as long as we keep totals.
+ */
+struct npu_owner {
+	struct pid *tgid;
+	struct user_namespace *user_ns;
+	struct cgroup *cgroup;
+	kuid_t uid, euid, suid;
+	kgid_t gid, egid, sgid;
+	kernel_cap_t caps;
+	bool dumpable;
+};
+
+#define NPU_LINEAGE_LENGTH 32
+
+/* A process, its parent and so on, each by npu_process_key(). */
+struct npu_lineage {
+	unsigned int length;
+	u64 keys[NPU_LINEAGE_LENGTH];
+};
+
+u64 npu_process_key(struct task_struct *task);
+void npu_lineage_of(struct task_struct *task, struct npu_lineage *lineage);
+
+void npu_owner_of(struct task_struct *task, struct npu_owner *owner);
+void npu_owner_get(const struct npu_owner *owner);
+bool npu_owner_tryget(const struct npu_owner *owner);
+void npu_owner_put(const struct npu_owner *owner);
+u64 npu_owner_party(const struct npu_owner *owner);
+bool npu_owner_alike(const struct npu_owner *a, const struct npu_owner *b);
+
+#endif /* _NPU_CORE_OWNER_H */
