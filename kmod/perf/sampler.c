@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A sampler's life, and getting its samples written.
+ *
+ * A perf buffer may only be written on its own CPU. And perf marks a sample as a guest's, or
+ * names a loss, after whatever that CPU was doing. So samples are written by a worker there, or
+ * by their own process, and never from an interrupt of a bystander.
+ */
+#include <linux/cpu.h>
+#include <linux/slab.h>
+
+#include "compat/workqueue.h"
+#include "core/quota.h"
+#include "perf/sampler.h"
+
+/* Samples that are written with interrupts off, and bytes before perf gets time to read. */
+#define BATCH	    8
+#define PAUSE_BYTES SZ_256K
+#define HEAD_BYTES  48
+/* What one exit spends at most: batches of its own, and turns of waiting for other CPUs. */
+#define EXIT_BATCHES 128
+#define EXIT_SPINS   50000
+
+#define SITES_BYTES SZ_1M
+#define MIN_SITES   16
+#define MAX_SITES   64
+
+/* Those of open events. Read under RCU. */
+static LIST_HEAD(samplers);
+static DEFINE_MUTEX(samplers_mutex);
+/* The npu_process_key() of the last exit that was seen to here. */
+static DEFINE_PER_CPU(u64, last_exit);
+/* Stands in for the CPU of any buffer whose CPU is offline. */
+static DEFINE_RAW_SPINLOCK(offline_lock);
+
+static unsigned int write_due(struct npu_sampler *sampler, struct perf_event *event, size_t *bytes)
+{
+	unsigned int written = 0;
+	struct npu_site *site;
+
+	for_each_site(site, sampler) {
+		for (; site->due && written < BATCH; site->due--, written++) {
+			npu_publish_sample(event, site);
+			*bytes += HEAD_BYTES + site->tail_size;
+		}
+	}
+	return written;
+}
+
+/* With interrupts off. Returns the time until there is more to do, or NPU_NEVER. */
+static u64 drain_batch(struct npu_sampler *sampler, size_t *bytes)
+{
+	struct perf_event *event;
+	u64 wait_ns = NPU_NEVER;
+
+	rcu_read_lock();
+	raw_spin_lock(&sampler->lock);
+	event = rcu_dereference(sampler->account->root);
+	if (event && write_due(sampler, event, bytes)) {
+		wait_ns = 0;
+	} else if (event) {
+		wait_ns = npu_rate_plan(sampler, event, sampler->exit == NPU_EXIT_ASKED);
+		/* The first plan takes all, and by the next one that has been written. */
+		WRITE_ONCE(sampler->exit, !wait_ns && sampler->exit == NPU_EXIT_ASKED ?
+						  NPU_EXIT_PLANNED :
+						  NPU_EXIT_NONE);
+	}
+	if (wait_ns == NPU_NEVER) {
+		WRITE_ONCE(sampler->holding, false);
+		WRITE_ONCE(sampler->exit, NPU_EXIT_NONE);
+	}
+	raw_spin_unlock(&sampler->lock);
+	rcu_read_unlock();
+	return wait_ns;
+}
+
+static void queue_drain(struct npu_sampler *sampler, unsigned long delay)
+{
+	preempt_disable();
+	mod_delayed_work_on(cpu_online(sampler->cpu) ? sampler->cpu : WORK_CPU_UNBOUND,
+			    compat_percpu_wq(), &sampler->work, delay);
+	preempt_enable();
+}
+
+static void drain_work(struct work_struct *work)
+{
+	struct npu_sampler *sampler = container_of(work, struct npu_sampler, work.work);
+	size_t bytes = 0;
+	u64 wait_ns;
+
+	cpus_read_lock();
+	do {
+		local_irq_disable();
+		if (sampler->cpu == smp_processor_id()) {
+			wait_ns = drain_batch(sampler, &bytes);
+		} else if (cpu_online(sampler->cpu)) {
+			wait_ns = 1;
+		} else {
+			raw_spin_lock(&offline_lock);
+			wait_ns = drain_batch(sampler, &bytes);
+			raw_spin_unlock(&offline_lock);
+		}
+		local_irq_enable();
+		cond_resched();
+	} while (!wait_ns && (bytes < PAUSE_BYTES || READ_ONCE(sampler->exit)));
+	cpus_read_unlock();
+
+	if (wait_ns == NPU_NEVER)
+		return;
+	queue_drain(sampler, nsecs_to_jiffies(wait_ns) + 1);
+	/* That has replaced the request of an exit that came in between. */
+	if (READ_ONCE(sampler->exit) && sampler->cpu == raw_smp_processor_id())
+		queue_drain(sampler, 0);
+}
+
+static void kicked(struct irq_work *kick)
+{
+	queue_drain(container_of(kick, struct npu_sampler, kick), 0);
+}
+
+/* Under the sampler's lock and RCU, after @site has gained weight. */
+void npu_sampler_hold(struct npu_sampler *sampler, const struct npu_site *site)
+{
+	struct perf_event *event = rcu_dereference(sampler->account->root);
+
+	if (!event || sampler->holding || site->weight < npu_rate_unit(event))
+		return;
+	WRITE_ONCE(sampler->holding, true);
+	sampler->held_since = ktime_get_ns();
+	irq_work_queue(&sampler->kick);
+}
+
+void npu_sampler_add(struct npu_meter *meter, u8 place, u64 weight)
+{
+	struct npu_sampler *sampler = container_of(meter, struct npu_account, meter)->sampler;
+
+	raw_spin_lock(&sampler->lock);
+	sampler->sites[place].weight += weight;
+	npu_sampler_hold(sampler, &sampler->sites[place]);
+	raw_spin_unlock(&sampler->lock);
+}
+
+static void called(void *data)
+{
+	struct npu_sampler *sampler = data;
+
+	queue_drain(sampler, 0);
+	/* The last use of the sampler; pairs with the acquire in npu_sampler_destroy(). */
+	atomic_set_release(&sampler->calling, 0);
+}
+
+/* Returns whether the sampler holds work of the current process. */
+static bool announce_exit(struct npu_sampler *sampler)
+{
+	u32 pid = npu_viewer_pid(&sampler->account->viewer, task_tgid(current));
+	struct npu_site *site;
+	bool found = false;
+
+	raw_spin_lock(&sampler->lock);
+	for_each_site(site, sampler)
+		found |= site->pid == pid && (site->weight || site->due);
+	found &= sampler->holding;
+	if (found)
+		WRITE_ONCE(sampler->exit, NPU_EXIT_ASKED);
+	raw_spin_unlock(&sampler->lock);
+	return found;
+}
+
+/* With interrupts off, so nothing can be woken from here, and every wait has a limit. */
+static void write_before_exit(void)
+{
+	unsigned int batches = EXIT_BATCHES, spins = EXIT_SPINS;
+	struct npu_sampler *sampler;
+	bool asked = false;
+	size_t bytes = 0;
+
+	list_for_each_entry_rcu(sampler, &samplers, node) {
+		if (!READ_ONCE(sampler->holding) || !announce_exit(sampler))
+			continue;
+		if (sampler->cpu == smp_processor_id()) {
+			for (; batches && READ_ONCE(sampler->exit); batches--)
+				drain_batch(sampler, &bytes);
+			irq_work_queue(&sampler->kick);
+		} else if (!atomic_xchg(&sampler->calling, 1) &&
+			   smp_call_function_single_async(sampler->cpu, &sampler->call)) {
+			atomic_set(&sampler->calling, 0);
+			irq_work_queue(&sampler->kick);
+		} else {
+			asked = true;
+		}
+	}
+
+	if (!asked)
+		return;
+	list_for_each_entry_rcu(sampler, &samplers, node) {
+		if (sampler->cpu == smp_processor_id())
+			continue;
+		for (; spins && READ_ONCE(sampler->exit); spins--)
+			cpu_relax();
+	}
+}
+
+/*
+ * perf stops reading as its command ends, so a process's samples must be out by then. Some
+ * kernels tell perf before they fire the exit's tracepoint, so pmu::del() calls this too.
+ */
+void npu_samplers_check_exit(void)
+{
+	unsigned long flags;
+
+	if (list_empty(&samplers) || !(current->flags & PF_EXITING) || !pid_alive(current) ||
+	    atomic_read(&current->signal->live))
+		return;
+
+	rcu_read_lock();
+	local_irq_save(flags);
+	if (__this_cpu_xchg(last_exit, npu_process_key(current)) != npu_process_key(current))
+		write_before_exit();
+	local_irq_restore(flags);
+	rcu_read_unlock();
+}
+
+static int process_exits(struct notifier_block *block, unsigned long unused, void *data)
+{
+	npu_samplers_check_exit();
+	return NOTIFY_OK;
+}
+
+static struct notifier_block exit_notifier = { .notifier_call = process_exits };
+
+int npu_samplers_init(void)
+{
+	return atomic_notifier_chain_register(&npu_process_exit_notifier, &exit_notifier);
+}
+
+void npu_samplers_exit(void)
+{
+	atomic_notifier_chain_unregister(&npu_process_exit_notifier, &exit_notifier);
+}
+
+/* A user's events on one CPU share the rate limit. */
+static void set_listed(struct npu_sampler *sampler, bool listed)
+{
+	struct npu_sampler *other;
+	int change = listed ? 1 : -1;
+
+	mutex_lock(&samplers_mutex);
+	if (!listed)
+		list_del_rcu(&sampler->node);
+	list_for_each_entry(other, &samplers, node) {
+		if (other->cpu == sampler->cpu &&
+		    other->account->viewer.party == sampler->account->viewer.party) {
+			WRITE_ONCE(other->nr_sharers, other->nr_sharers + change);
+			WRITE_ONCE(sampler->nr_sharers, sampler->nr_sharers + change);
+		}
+	}
+	if (listed)
+		list_add_tail_rcu(&sampler->node, &samplers);
+	mutex_unlock(&samplers_mutex);
+}
+
+static void init_sampler(struct npu_sampler *sampler, size_t tail_size)
+{
+	void *tails = sampler->sites + sampler->nr_sites;
+	unsigned int i;
+
+	sampler->nr_sharers = 1;
+	init_irq_work(&sampler->kick, kicked);
+	INIT_DELAYED_WORK(&sampler->work, drain_work);
+	INIT_CSD(&sampler->call, called, sampler);
+	raw_spin_lock_init(&sampler->lock);
+	prandom_seed_state(&sampler->random, get_random_u64());
+	for (i = 0; i < sampler->nr_sites; i++)
+		sampler->sites[i].tail = tails + i * tail_size;
+	npu_site_fill_anonymous(sampler, sampler->sites);
+}
+
+int npu_sampler_create(struct npu_account *account, struct perf_event *event)
+{
+	struct npu_tail_format format;
+	struct npu_sampler *sampler;
+	size_t tail_size, bytes;
+	unsigned int nr_sites;
+	int err;
+
+	/* Such an event's buffer belongs to whichever CPU its task is on. */
+	if (event->cpu < 0 || event->attr.sigtrap)
+		return -EOPNOTSUPP;
+	err = npu_tail_format_of(&event->attr, &format);
+	if (err)
+		return err;
+
+	tail_size = npu_tail_max_size(&format);
+	nr_sites = clamp_t(size_t, SITES_BYTES / tail_size, MIN_SITES, MAX_SITES);
+	bytes = struct_size(sampler, sites, nr_sites) + nr_sites * tail_size;
+	err = npu_quota_take(&account->viewer, NPU_PMU_LIMIT_RING_BYTES, bytes);
+	if (err)
+		return err;
+	sampler = kvzalloc(bytes, GFP_KERNEL_ACCOUNT);
+	if (!sampler) {
+		npu_quota_return(&account->viewer, NPU_PMU_LIMIT_RING_BYTES, bytes);
+		return -ENOMEM;
+	}
+
+	sampler->account = account;
+	sampler->format = format;
+	sampler->cpu = event->cpu;
+	sampler->bytes = bytes;
+	sampler->nr_sites = nr_sites;
+	init_sampler(sampler, tail_size);
+	account->sampler = sampler;
+	set_listed(sampler, true);
+	return 0;
+}
+
+/* Starts the grace period here, so that those of many events overlap. */
+void npu_sampler_close(struct npu_account *account)
+{
+	if (!account->sampler)
+		return;
+	set_listed(account->sampler, false);
+	account->sampler->closed_at = get_state_synchronize_rcu();
+}
+
+/* Once it is closed, and no job holds the account. */
+void npu_sampler_destroy(struct npu_account *account)
+{
+	struct npu_sampler *sampler = account->sampler;
+
+	if (!sampler)
+		return;
+	cond_synchronize_rcu(sampler->closed_at);
+	/* Pairs with the release in called(). */
+	while (atomic_read_acquire(&sampler->calling))
+		cond_resched();
+	irq_work_sync(&sampler->kick);
+	cancel_delayed_work_sync(&sampler->work);
+	npu_quota_return(&account->viewer, NPU_PMU_LIMIT_RING_BYTES, sampler->bytes);
+	kvfree(sampler);
+}
