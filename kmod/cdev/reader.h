@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _NPU_CDEV_READER_H
+#define _NPU_CDEV_READER_H
+
+#include <linux/cgroup.h>
+
+#include "cdev/ring.h"
+#include "core/listener.h"
+
+/* The jobs that a reader has taken. */
+struct npu_reader_totals {
+	u64 jobs;
+	u64 busy_ns;
+	u64 queue_ns;
+	u64 unaccounted_jobs;
+	bool lacks_queue_time;
+	struct npu_pmu_count counts[NPU_PMU_READER_MAX_EVENTS];
+};
+
+/* An open file of /dev/npu_pmu. */
+struct npu_reader {
+	struct npu_viewer viewer;
+	/* Serialises attempts at set-up. Once @ready is set, what they write is constant. */
+	struct mutex setup_mutex;
+	bool ready;
+
+	struct npu_listener listener;
+	u32 records;
+	u64 period_ns;
+	u64 next_period_ns;
+	struct delayed_work period_work;
+
+	/* Its lock also guards the totals, and changes to the listener's window. */
+	struct npu_ring ring;
+	struct npu_reader_totals totals;
+};
+
+static inline struct npu_reader *npu_reader_of(struct npu_listener *listener)
+{
+	return container_of(listener, struct npu_reader, listener);
+}
+
+static inline bool npu_reader_wants(const struct npu_reader *reader, enum npu_pmu_record_type type)
+{
+	return reader->records & NPU_PMU_RECORD_MASK(type);
+}
+
+static inline void npu_reader_put_identity(const struct npu_reader *reader,
+					   struct npu_pmu_owner *out, const struct npu_owner *owner)
+{
+	out->cgroup_id = cgroup_id(owner->cgroup);
+	out->pid = npu_viewer_pid(&reader->viewer, owner->tgid);
+	out->uid = npu_viewer_uid(&reader->viewer, owner->uid);
+}
+
+static inline void npu_reader_put_owner(const struct npu_reader *reader, struct npu_pmu_owner *out,
+					const struct npu_pmu_device *dev,
+					const struct npu_context *ctx)
+{
+	npu_reader_put_identity(reader, out, &ctx->owner);
+	out->context = ctx->id;
+	out->device = dev->number;
+	memcpy(out->command, ctx->comm, sizeof(out->command));
+}
+
+/* profile.c: listener operations */
+void npu_reader_job_submitted(struct npu_listener *listener, const struct npu_pmu_job *job,
+			      bool with_stack);
+bool npu_reader_mappings(struct npu_listener *listener, const struct npu_context *ctx);
+void npu_reader_ranges(struct npu_listener *listener, const struct npu_ranges *ranges);
+void npu_reader_sample(struct npu_listener *listener, const struct npu_sample *sample);
+
+/* setup.c */
+int npu_reader_setup(struct npu_reader *reader, const struct npu_pmu_setup *setup,
+		     const char **reason);
+void npu_reader_teardown(struct npu_reader *reader);
+
+/* records.c */
+extern const struct npu_listener_ops npu_reader_listener_ops;
+void npu_reader_period_passed(struct work_struct *work);
+
+/* file.c */
+int npu_cdev_init(void);
+void npu_cdev_exit(void);
+
+#endif /* _NPU_CDEV_READER_H */
