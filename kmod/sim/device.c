@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The platform driver: putting a simulated device together, its power, and its removal. */
+#include <linux/pm_runtime.h>
+
+#include <drm/drm_managed.h>
+
+#include "compat/drm.h"
+#include "sim/sim.h"
+
+static void set_power(struct npusim *sim, bool powered)
+{
+	unsigned int i;
+
+	for (i = 0; i < sim->nr_pmus && !sim->has_supply; i++)
+		npusim_pmu_set_power(&sim->pmus[i], powered);
+}
+
+static int npusim_runtime_suspend(struct device *dev)
+{
+	struct npusim *sim = dev_get_drvdata(dev);
+
+	if (sim->ethosu)
+		sim->api.ethosu_suspend(sim->ethosu);
+	else if (sim->npu)
+		sim->api.device_suspend(sim->npu);
+	set_power(sim, false);
+	return 0;
+}
+
+static int npusim_runtime_resume(struct device *dev)
+{
+	struct npusim *sim = dev_get_drvdata(dev);
+
+	set_power(sim, true);
+	if (sim->ethosu)
+		sim->api.ethosu_resume(sim->ethosu);
+	else if (sim->npu)
+		sim->api.device_resume(sim->npu);
+	return 0;
+}
+
+static const struct dev_pm_ops pm_ops = { RUNTIME_PM_OPS(npusim_runtime_suspend,
+							 npusim_runtime_resume, NULL) };
+
+static int register_npu(struct npusim *sim)
+{
+	const char *names[NPUSIM_MAX_ENGINES];
+	const struct npu_pmu_device_desc desc = {
+		.name = sim->config.name,
+		.parent = sim->dev,
+		.class = sim->config.gpu ? NPU_PMU_CLASS_GPU : NPU_PMU_CLASS_NPU,
+		.timing = NPU_PMU_TIMING_EXACT,
+		.flags = NPU_PMU_DEVICE_SIMULATED,
+		.engines = names,
+		.nr_engines = sim->config.engines,
+		/* Firmware reports in the CPU's time. */
+		.engine_time = sim->config.firmware ? NULL : npusim_engine_time,
+		.data = sim,
+	};
+	struct npusim_engine *engine;
+
+	npusim_for_each_engine(engine, sim)
+		names[engine->index] = engine->name;
+
+	sim->npu = sim->api.device_register(&desc);
+	if (IS_ERR(sim->npu))
+		return PTR_ERR(sim->npu);
+
+	sim->api.device_resume(sim->npu);
+	return npusim_counters_add(sim);
+}
+
+/* Afterwards no hook is called, though files may stay open. */
+static void unplug(void *data)
+{
+	struct npusim *sim = data;
+	struct npusim_engine *engine;
+
+	drm_dev_unplug(&sim->drm);
+	npusim_for_each_engine(engine, sim)
+		npusim_engine_unplug(engine);
+	npusim_jobs_drain(sim);
+}
+
+#define CORE_DRIVER_NAME NPUSIM_DRIVER_NAME "-core"
+
+static void unregister_core(void *core)
+{
+	platform_device_unregister(core);
+}
+
+static void put_core(struct drm_device *drm, void *core)
+{
+	put_device(core);
+}
+
+/* As with the RK3588's NPU, each core is a device of its own beside the one with the node. */
+static struct device *add_core(struct npusim *sim, unsigned int index)
+{
+	struct platform_device *core;
+	int err;
+
+	core = platform_device_register_data(sim->dev, CORE_DRIVER_NAME, index, NULL, 0);
+	if (IS_ERR(core))
+		return ERR_CAST(core);
+	err = devm_add_action_or_reset(sim->dev, unregister_core, core);
+	err = err ?: drmm_add_action_or_reset(&sim->drm, put_core, get_device(&core->dev));
+	return err ? ERR_PTR(err) : &core->dev;
+}
+
+static void sched_fini(struct drm_device *drm, void *sched)
+{
+	drm_sched_fini(sched);
+}
+
+/* The scheduler stays until the last client is gone, since clients have entities on it. */
+static int add_scheduler(struct npusim_engine *engine)
+{
+	struct npusim *sim = engine->sim;
+	enum npusim_mode mode = sim->config.mode;
+	struct device *dev;
+	int err;
+
+	if (mode == NPUSIM_MODE_QUEUES || mode == NPUSIM_MODE_FENCES)
+		return 0;
+	dev = mode == NPUSIM_MODE_CORES ? add_core(sim, engine->index) : sim->dev;
+	if (IS_ERR(dev))
+		return PTR_ERR(dev);
+
+	sim->scheds[engine->index] = &engine->sched;
+	err = compat_drm_sched_init(&engine->sched, &npusim_sched_ops, sim->config.ring_depth,
+				    engine->name, dev);
+	return err ?: drmm_add_action_or_reset(&sim->drm, sched_fini, &engine->sched);
+}
+
+/* Overrides the settings that the mode or the part decides. */
+static int settle_config(struct device *dev, struct npusim_config *config)
+{
+	const struct npusim_layout *layout = npusim_part(config)->layout;
+
+	if (config->mode == NPUSIM_MODE_CORES)
+		config->engines = NPUSIM_NR_CORES;
+	if (layout == &npusim_ethosu)
+		config->engines = 1;
+	if (config->mode == NPUSIM_MODE_CORES || layout != &npusim_coresight)
+		config->ring_depth = 1;
+	if (layout == &npusim_coresight || config->mode == NPUSIM_MODE_RING)
+		return 0;
+	if (layout == &npusim_ethosu && !npusim_is_stock(config) && !config->firmware)
+		return 0;
+	return dev_err_probe(dev, -EINVAL, "registers %s cannot be worn in this mode\n",
+			     npusim_part(config)->name);
+}
+
+/* All that this sets up is undone, in reverse, by managed actions. */
+static int npusim_probe(struct platform_device *pdev)
+{
+	const struct npusim_config *config = dev_get_platdata(&pdev->dev);
+	struct device *dev = &pdev->dev;
+	struct npusim *sim;
+	unsigned int i;
+	int err;
+
+	if (!config)
+		return -ENODEV;
+	sim = devm_drm_dev_alloc(dev, &npusim_drm_driver, struct npusim, drm);
+	if (IS_ERR(sim))
+		return PTR_ERR(sim);
+	sim->dev = dev;
+	sim->config = *config;
+	err = settle_config(dev, &sim->config);
+	dev_set_drvdata(dev, sim);
+
+	for (i = 0; i < sim->config.engines && !err; i++) {
+		npusim_engine_init(sim, i);
+		err = add_scheduler(&sim->engines[i]);
+	}
+	if (!err && npusim_is_stock(config))
+		err = npusim_stock_counters_add(sim);
+	else if (!err)
+		err = npusim_api_get(sim) ?: register_npu(sim);
+	if (err)
+		return err;
+
+	/* The driver core lets it suspend after the probe. */
+	pm_runtime_set_autosuspend_delay(dev, config->autosuspend_ms);
+	pm_runtime_use_autosuspend(dev);
+	pm_runtime_mark_last_busy(dev);
+	pm_runtime_set_active(dev);
+	err = devm_pm_runtime_enable(dev);
+	err = err ?: drm_dev_register(&sim->drm, 0);
+	return err ?: devm_add_action_or_reset(dev, unplug, sim);
+}
+
+/* configfs reports the probe's result, so it must not be put off. */
+#define DRIVER(suffix, function, power)                                                          \
+	{                                                                                        \
+		.probe = function, .driver.name = NPUSIM_DRIVER_NAME suffix, .driver.pm = power, \
+		.driver.probe_type = PROBE_FORCE_SYNCHRONOUS,                                    \
+	}
+
+/* The observer goes by a driver's name, so each mode has one. The last is that of the cores. */
+static struct platform_driver drivers[] = {
+	[NPUSIM_MODE_API] = DRIVER("", npusim_probe, pm_ptr(&pm_ops)),
+	[NPUSIM_MODE_PATCHED] = DRIVER("-patched", npusim_probe, pm_ptr(&pm_ops)),
+	[NPUSIM_MODE_RING] = DRIVER("-ring", npusim_probe, pm_ptr(&pm_ops)),
+	[NPUSIM_MODE_QUEUES] = DRIVER("-queues", npusim_probe, pm_ptr(&pm_ops)),
+	[NPUSIM_MODE_CORES] = DRIVER("-cluster", npusim_probe, pm_ptr(&pm_ops)),
+	[NPUSIM_MODE_FENCES] = DRIVER("-fences", npusim_probe, pm_ptr(&pm_ops)),
+	[NPUSIM_NR_MODES] = DRIVER("-core", NULL, NULL),
+};
+
+static struct platform_driver *const driver_list[] = {
+	&drivers[0], &drivers[1], &drivers[2], &drivers[3], &drivers[4], &drivers[5], &drivers[6],
+};
+
+static_assert(ARRAY_SIZE(driver_list) == ARRAY_SIZE(drivers));
+
+const char *npusim_driver_name(enum npusim_mode mode)
+{
+	return drivers[mode].driver.name;
+}
+
+int npusim_drivers_register(void)
+{
+	return platform_register_drivers(driver_list, ARRAY_SIZE(driver_list));
+}
+
+void npusim_drivers_unregister(void)
+{
+	platform_unregister_drivers(driver_list, ARRAY_SIZE(driver_list));
+}
