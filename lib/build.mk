@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: MIT
+LIB_VERSION := $(shell sed -n 's/.*define NPUPMU_VERSION "\(.*\)"/\1/p' lib/npupmu.h)
+LIB_SONAME := libnpupmu.so.0
+LIB_SOURCES := $(wildcard lib/*.c lib/kernel/*.c lib/sampled/*.c)
+LIB_OBJECTS := $(call objects,lib/$(LIB_SONAME),$(LIB_SOURCES))
+MNL_CFLAGS := $(shell $(PKG_CONFIG) --silence-errors --cflags libmnl)
+MNL_LIBS := $(shell $(PKG_CONFIG) --silence-errors --libs libmnl || echo -lmnl)
+LIB_LDLIBS := -shared -Wl,-soname,$(LIB_SONAME),--version-script=lib/libnpupmu.map,-z,defs \
+	-Wl,-z,nodelete -pthread $(MNL_LIBS)
+
+$(call program,lib/$(LIB_SONAME),$(LIB_SOURCES),-fPIC $(MNL_CFLAGS),$(LIB_LDLIBS))
+$(LIB_OBJECTS): lib/libnpupmu.map
+
+programs: $(BUILD)/lib/libnpupmu.so $(BUILD)/lib/libnpupmu.a $(BUILD)/lib/pkgconfig/libnpupmu.pc
+
+$(BUILD)/lib/libnpupmu.so: $(BUILD)/lib/$(LIB_SONAME)
+	ln -sf $(LIB_SONAME) $@
+
+# One object with only the public names left global, so that ours cannot clash with a program's.
+$(BUILD)/lib/libnpupmu.a: $(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -r -nostdlib -o $(BUILD)/obj/libnpupmu.o $^
+	$(OBJCOPY) --wildcard --keep-global-symbol='npupmu_*' $(BUILD)/obj/libnpupmu.o
+	$(AR) rcs $@ $(BUILD)/obj/libnpupmu.o
+
+# Away from the private headers, which a client must not find.
+$(BUILD)/include/npupmu.h: lib/npupmu.h
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(BUILD)/lib/pkgconfig/libnpupmu.pc: lib/libnpupmu.pc.in $(BUILD)/include/npupmu.h
+	@mkdir -p $(@D)
+	sed -e 's|@LIBDIR@|$${pcfiledir}/..|' -e 's|@INCLUDEDIR@|$${pcfiledir}/../../include|' \
+		-e 's|@VERSION@|$(LIB_VERSION)|' $< >$@
+
+compile-flags: $(BUILD)/include/npupmu.h
+
+# As program, for a client of the library. KIND is a, for the static library, or so.
+#
+#   $(call client,KIND,OUTPUT,SOURCES,CFLAGS,LDLIBS)
+client = $(call program,$2,$3,-I$(BUILD)/include $4,$5 $(if $(filter a,$1),$(MNL_LIBS))) \
+	$(eval $(call objects,$(strip $2),$3): $(BUILD)/include/npupmu.h) \
+	$(eval $(BUILD)/$(strip $2): $(BUILD)/lib/libnpupmu.$1)
+
+# It links to the shared library beside it, so that a program that uses both has one set of ranges.
+NVTX_LDLIBS := -shared -Wl,--version-script=lib/nvtx/exports.map,-z,defs,-z,nodelete
+$(call client,so,lib/libnpupmu-nvtx.so,$(wildcard lib/nvtx/*.c),-fPIC,$(NVTX_LDLIBS))
+$(BUILD)/lib/libnpupmu-nvtx.so: private LDFLAGS += -Wl,-rpath,'$$ORIGIN'
