@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "args.h"
+#include "commands.h"
+#include "escape.h"
+
+#define PERF_PREFIX "npu/"
+
+int args_number(const char *option, const char *text, uint64_t min, uint64_t max, uint64_t *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoull(text, &end, 10);
+	if (isdigit((unsigned char)*text) && !*end && !errno && *value >= min && *value <= max)
+		return 0;
+	return complain(EXIT_USAGE,
+			"%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
+			min, max, text);
+}
+
+int args_format(enum report_format *format, enum report_format wanted)
+{
+	if (*format != REPORT_TEXT && *format != wanted)
+		return complain(EXIT_USAGE, "choose one of --json and --csv");
+	*format = wanted;
+	return 0;
+}
+
+int args_add_event(struct event_names *events, const char *name)
+{
+	size_t i;
+
+	for (i = 0; i < events->count; i++)
+		if (!strcmp(events->names[i], name))
+			return 0;
+	if (events->count == ARGS_MAX_EVENTS)
+		return complain(EXIT_USAGE, "there are more than %d events", ARGS_MAX_EVENTS);
+	events->names[events->count++] = name;
+	return 0;
+}
+
+int args_events(struct event_names *events, char *list)
+{
+	bool any = false;
+	char *name;
+
+	while ((name = strsep(&list, ", "))) {
+		size_t length = strlen(name), prefix = strlen(PERF_PREFIX);
+
+		if (length > prefix + 1 && !strncmp(name, PERF_PREFIX, prefix) &&
+		    name[length - 1] == '/') {
+			name[length - 1] = 0;
+			name += prefix;
+		}
+		if (length && args_add_event(events, name))
+			return EXIT_USAGE;
+		any |= length > 0;
+	}
+	return any ? 0 : complain(EXIT_USAGE, "-e names no event; npustat events lists them");
+}
+
+int args_refuse(int option, char **argv)
+{
+	const char letter[] = { '-', (char)optopt, 0 };
+	const char *word = argv[optind - 1];
+
+	if (option == ':')
+		return complain(EXIT_USAGE, "%s needs a value; try npustat %s --help", word,
+				argv[0]);
+	return complain(EXIT_USAGE, "there is no option '%s'; try npustat %s --help",
+			optopt && strncmp(word, "--", 2) ? letter : word, argv[0]);
+}

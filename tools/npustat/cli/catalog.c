@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "catalog.h"
+#include "commands.h"
+#include "escape.h"
+#include "metrics/metrics.h"
+#include "suggest.h"
+
+int complain_library(struct npupmu *npu, int err)
+{
+	bool curable = err == -ENOPKG || err == -ENXIO || err == -EACCES || err == -EPERM;
+
+	return complain(EXIT_FAILURE, "%s%s", npupmu_error(npu),
+			curable ? "; try npustat doctor" : "");
+}
+
+int choose_class(struct npupmu *npu, const char *word)
+{
+	if (!word)
+		return 0;
+	if (!strcasecmp(word, "npu"))
+		return npupmu_choose_class(npu, NPUPMU_CLASS_NPU);
+	if (!strcasecmp(word, "gpu"))
+		return npupmu_choose_class(npu, NPUPMU_CLASS_GPU);
+	return complain(EXIT_USAGE, "--class takes npu or gpu, not '%s'", word);
+}
+
+int catalog_refresh(struct catalog *catalog, struct npupmu *npu)
+{
+	struct catalog new = { .query = catalog->query };
+	int err;
+
+	new.query.size = sizeof(new.query);
+	err = npupmu_devices_list(npu, &new.query, &new.devices);
+	if (!err)
+		err = npupmu_events_list(npu, &new.query, &new.events);
+	catalog_free(err ? &new : catalog);
+	if (!err)
+		*catalog = new;
+	return err;
+}
+
+static const struct npupmu_device *find_device(const struct npupmu_devices *devices,
+					       const char *word)
+{
+	const struct npupmu_device *device = npupmu_devices_find(devices, word);
+	unsigned long long number;
+	char *end;
+
+	if (device)
+		return device;
+	number = strtoull(word, &end, 10);
+	return !*end && number <= UINT32_MAX ? npupmu_devices_find_number(devices, number) : NULL;
+}
+
+int catalog_load(struct catalog *catalog, struct npupmu *npu, const char *device, uint32_t flags)
+{
+	int err;
+
+	*catalog = (struct catalog){ .query.flags = flags };
+	err = catalog_refresh(catalog, npu);
+	if (!err && device) {
+		const struct npupmu_device *chosen = find_device(catalog->devices, device);
+
+		if (!chosen)
+			return complain_no_device(catalog->devices, device);
+		catalog->query.device = chosen->number;
+		err = catalog_refresh(catalog, npu);
+	}
+	return err ? complain_library(npu, err) : 0;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	npupmu_devices_free(catalog->devices);
+	npupmu_events_free(catalog->events);
+	catalog->devices = NULL;
+	catalog->events = NULL;
+}
+
+/* These can be asked for before any device offers them. */
+static bool is_permanent(const char *name)
+{
+	static const char *const names[] = { "jobs", "busy_ns", "queue_ns", "cycles",
+					     "active_cycles" };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(names[i], name))
+			return true;
+	return false;
+}
+
+int catalog_check_events(const struct catalog *catalog, const struct event_names *events)
+{
+	const char *const *name;
+
+	for (name = events->names; *name; name++)
+		if (!is_permanent(*name) && !npupmu_events_find(catalog->events, 0, *name))
+			return complain_no_event(catalog->events, *name);
+	return 0;
+}
+
+void catalog_add_default_events(const struct catalog *catalog, const struct metrics *metrics,
+				struct event_names *events, size_t max)
+{
+	const struct npupmu_device *device;
+	const char *names[ARGS_MAX_EVENTS];
+	size_t i, j, count;
+
+	if (npupmu_events_find(catalog->events, 0, "cycles"))
+		args_add_event(events, "cycles");
+	for (i = 0; (device = npupmu_devices_get(catalog->devices, i)); i++) {
+		count = metrics_events(metrics, device, catalog->events, names, max);
+		for (j = 0; j < count && events->count < max; j++)
+			args_add_event(events, names[j]);
+	}
+}

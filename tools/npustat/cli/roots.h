@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Where /proc, /sys and /dev are: $NPUSTAT_PROC_ROOT and its like, unless we are setuid. */
+#ifndef NPUSTAT_CLI_ROOTS_H
+#define NPUSTAT_CLI_ROOTS_H
+
+#include <npupmu.h>
+
+#define NO_ACCELERATOR "no accelerator found; try npustat doctor, or make demo to simulate one"
+
+/* As npupmu_open(). Fills in the places that @options leaves NULL; it may be NULL itself. */
+int roots_open(const struct npupmu_options *options, struct npupmu **npu);
+/* The /proc in which the PIDs of our own children are to be found. */
+const char *roots_own_proc(void);
+
+#endif /* NPUSTAT_CLI_ROOTS_H */

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The metrics. Their names and labels are permanent. */
+#ifndef NPUSTAT_EXPORT_FAMILIES_H
+#define NPUSTAT_EXPORT_FAMILIES_H
+
+#include "books.h"
+#include "exposition.h"
+
+/* Those that name nobody. */
+void expose_devices(FILE *out, const struct books *books);
+/* Those of cgroups and processes. */
+void expose_tenants(FILE *out, const struct books *books);
+
+#endif /* NPUSTAT_EXPORT_FAMILIES_H */

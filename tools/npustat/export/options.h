@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef NPUSTAT_EXPORT_OPTIONS_H
+#define NPUSTAT_EXPORT_OPTIONS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "cli/args.h"
+
+#define EXPORT_MAX_EVENTS 8
+#define NO_GROUP	  ((gid_t)-1)
+
+struct export_options {
+	/* Each may be NULL. */
+	const char *listen, *token_file, *textfile;
+	gid_t textfile_group;
+	bool public_tenants, pids, chose_events;
+	struct event_names events;
+	uint64_t interval_s, keep_s, max_cgroups, buffer_kib;
+};
+
+/* Returns 0, ARGS_HELPED, or an exit status after complaining. */
+int export_options_parse(struct export_options *options, int argc, char **argv);
+
+#endif /* NPUSTAT_EXPORT_OPTIONS_H */

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+NPUSTAT_LIBS += $(shell $(PKG_CONFIG) --silence-errors --libs libmicrohttpd || echo -lmicrohttpd)

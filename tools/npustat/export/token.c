@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "escape.h"
+#include "token.h"
+
+#define TOKEN_MIN 16
+#define SCHEME	  "Bearer "
+
+static int read_token(struct bearer_token *token, int fd, const char *path)
+{
+	/* With room for a line's end, and to tell that there is more. */
+	char text[TOKEN_MAX + 4] = "";
+	struct stat status;
+	size_t length = 0;
+	ssize_t size;
+
+	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
+		return complain(EXIT_FAILURE, "the token in %s must be a regular file", path);
+	if (status.st_mode & 0007)
+		return complain(EXIT_FAILURE, "%s is open to all users; run chmod o= on it", path);
+	size = read(fd, text, sizeof(text) - 1);
+	if (size < 0)
+		return complain(EXIT_FAILURE, "cannot read %s: %m", path);
+
+	while (text[length] > ' ' && text[length] <= '~')
+		length++;
+	if (length < TOKEN_MIN || length > TOKEN_MAX ||
+	    (off_t)(length + strspn(text + length, "\r\n")) != status.st_size)
+		return complain(EXIT_FAILURE, "%s must hold one word of %d to %d ASCII characters",
+				path, TOKEN_MIN, TOKEN_MAX);
+	*token = (struct bearer_token){};
+	memcpy(token->text, text, length);
+	return 0;
+}
+
+int token_load(struct bearer_token *token, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), status;
+
+	if (fd < 0)
+		return complain(EXIT_FAILURE, "cannot open %s: %m", path);
+	status = read_token(token, fd, path);
+	close(fd);
+	return status;
+}
+
+bool token_matches(const struct bearer_token *token, const char *header)
+{
+	struct bearer_token shown = {};
+	unsigned char difference = 0;
+	size_t i;
+
+	if (!*token->text || strncasecmp(header, SCHEME, strlen(SCHEME)))
+		return false;
+	header += strlen(SCHEME);
+	if (strlen(header) > TOKEN_MAX)
+		return false;
+	memcpy(shown.text, header, strlen(header));
+
+	for (i = 0; i < sizeof(shown.text); i++) {
+		difference |= shown.text[i] ^ token->text[i];
+		/* Hides the value from the compiler, which could otherwise stop early. */
+		__asm__("" : "+r"(difference));
+	}
+	return !difference;
+}

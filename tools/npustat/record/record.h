@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/* npustat record: main.c prepares, run.c follows the target, and intake.c takes its records. */
+#ifndef NPUSTAT_RECORD_H
+#define NPUSTAT_RECORD_H
+
+#include <signal.h>
+
+#include "cli/catalog.h"
+#include "recording/writer.h"
+#include "stat/keeper.h"
+
+/* npustat itself failed. The statuses below it belong to the command. */
+#define RECORD_EXIT_FAILURE 125
+
+struct record_options {
+	struct event_names events;
+	const char *device, *device_class, *output, *cgroup, *sample_event;
+	/* NULL if there is none. With another target, it only says for how long. */
+	char **command;
+	uint64_t pid, wait_s, sample_period, stack_size, buffer_kib, sensors_ms;
+	bool all, stacks, quiet;
+};
+
+struct record_output {
+	int fd;
+	/* Where the file that had the name went, or NULL. */
+	char *old_path;
+	bool created;
+};
+
+struct recorder {
+	struct npupmu *npu;
+	struct record_options options;
+	struct catalog catalog;
+	struct record_output output;
+	struct npupmu_reader *reader;
+	struct writer *writer;
+	struct intake *intake;
+
+	int signals;
+	struct keeper keeper;
+	/* The keeper's socket, a pidfd or -1. */
+	int target;
+	int exit_status;
+	/* The command could not be started. */
+	bool stillborn;
+};
+
+/* Those that return an int give an exit status, having complained if it is not 0. */
+int record_parse_options(struct record_options *options, int argc, char **argv);
+
+int record_output_open(struct record_output *output, const char *path);
+/* Without @keep, puts back the file that was there. */
+int record_output_close(struct record_output *output, const char *path, bool keep);
+
+/* From the command's release to the end of the recording. */
+int record_run(struct recorder *recorder);
+
+#endif /* NPUSTAT_RECORD_H */

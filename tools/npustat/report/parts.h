@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* What summary.c builds a summary with. Each finish function fills it in and frees its state. */
+#ifndef NPUSTAT_REPORT_PARTS_H
+#define NPUSTAT_REPORT_PARTS_H
+
+#include "places.h"
+#include "summary.h"
+
+/* @place is used only for an unnamed job. */
+struct summary_row *grouping_row(struct summary *summary, const struct recording_job *job,
+				 struct place place);
+
+/* These return whether anything was left out for want of room. */
+struct gaps *gaps_new(void);
+void gaps_add(struct gaps *gaps, struct summary *summary, const struct summary_row *row,
+	      const struct npupmu_job *job);
+bool gaps_finish(struct gaps *gaps, struct summary *summary);
+
+struct hotspots *hotspots_new(void);
+void hotspots_add_sample(struct hotspots *hotspots, struct summary *summary,
+			 const struct recording_sample *recorded);
+void hotspots_add_job(struct hotspots *hotspots, struct summary *summary,
+		      const struct summary_row *row, const struct recording_job *job);
+bool hotspots_finish(struct hotspots *hotspots, struct summary *summary);
+
+struct sites *sites_new(void);
+void sites_add(struct sites *sites, struct summary *summary, const struct recording_job *job);
+bool sites_finish(struct sites *sites, struct summary *summary);
+
+struct omissions {
+	bool gaps, hotspots, sites;
+	/* Jobs whose range and stack are unknown. */
+	uint64_t no_submit;
+};
+
+void notes_write(struct summary *summary, const struct omissions *omissions);
+
+#endif /* NPUSTAT_REPORT_PARTS_H */

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Tells unnamed jobs apart by their place in a range or a burst, where that means something. */
+#ifndef NPUSTAT_REPORT_PLACES_H
+#define NPUSTAT_REPORT_PLACES_H
+
+#include "recording/recording.h"
+
+struct place {
+	/* From 1, or 0 for none. */
+	uint32_t number;
+	/* The length of the burst, or 0 if the place is in the job's range. */
+	uint32_t length;
+};
+
+struct places;
+
+/* Reads the recording through, and rewinds it. */
+struct places *places_survey(struct recording *recording);
+/* Give it each unnamed job once, in order. */
+struct place places_find(struct places *places, const struct recording_job *job);
+void places_free(struct places *places);
+
+#endif /* NPUSTAT_REPORT_PLACES_H */

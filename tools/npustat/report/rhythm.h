@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the burst that a context repeats, such as an inference, and each job's place in it. */
+#ifndef NPUSTAT_REPORT_RHYTHM_H
+#define NPUSTAT_REPORT_RHYTHM_H
+
+#include "recording/recording.h"
+
+#define RHYTHM_MAX_LENGTH 1024
+/* The length is learnt from this many of the first jobs. */
+#define RHYTHM_LESSON (4 * RHYTHM_MAX_LENGTH)
+
+/* For one context. It starts as zeroes. Jobs go by their ids, so a lost one shifts no place. */
+struct rhythm {
+	/* The jobs in a burst, or 0 if nothing repeats; and the id of a burst's first job. */
+	uint32_t length;
+	uint64_t anchor;
+	/* The length was found from the pauses, which therefore keep it in step. */
+	bool pauses;
+
+	bool learnt;
+	struct lesson *lesson;
+	uint64_t last_pause_id;
+};
+
+/*
+ * The first reading: give it the context's jobs, each with its count of cycles or NULL, and
+ * conclude. It may do so early by itself.
+ */
+void rhythm_learn(struct rhythm *rhythm, const struct recording_job *recorded,
+		  const struct npupmu_count *cycles);
+void rhythm_conclude(struct rhythm *rhythm);
+/* The second: give it the same jobs. A place counts from 1; it is 0 if the job has none. */
+uint32_t rhythm_place(struct rhythm *rhythm, const struct recording_job *job);
+
+#endif /* NPUSTAT_REPORT_RHYTHM_H */

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+/* npustat top: who uses the accelerators, on the screen or for a script. */
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+
+#include "cli/roots.h"
+#include "commands.h"
+#include "escape.h"
+#include "options.h"
+#include "screen/live.h"
+#include "screen/terminal.h"
+
+static struct frame *wait_for_frame(struct sampler *sampler)
+{
+	struct pollfd request = { .fd = sampler_fd(sampler), .events = POLLIN };
+	struct frame *frame;
+
+	while (!(frame = sampler_take(sampler)))
+		poll(&request, 1, -1);
+	return frame;
+}
+
+static int print_frames(struct sampler *sampler, const struct top_options *options)
+{
+	int status = EXIT_SUCCESS;
+	struct view view;
+	uint64_t count;
+
+	for (count = 0; !status && (!options->frames || count < options->frames); count++) {
+		struct frame *frame = wait_for_frame(sampler);
+
+		if (frame->sample) {
+			view_build(&view, frame, &options->view);
+			options->print(stdout, &view, !count);
+			view_clear(&view);
+			/* main() reports it. */
+			status = fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+		} else {
+			status = complain(EXIT_FAILURE, "%s", frame->notes[0]);
+		}
+		frame_free(frame);
+	}
+	return status;
+}
+
+/* With the module, it is worth waiting for a device to arrive. */
+static int check_devices(struct npupmu *npu)
+{
+	struct npupmu_devices *devices;
+	struct npupmu_query exact = { .size = sizeof(exact), .flags = NPUPMU_QUERY_MODULE_ONLY };
+	int err = npupmu_devices_list(npu, &exact, &devices);
+	bool no_module = err == -ENOPKG;
+	size_t count;
+
+	if (no_module)
+		err = npupmu_devices_list(npu, NULL, &devices);
+	if (err)
+		return complain(EXIT_FAILURE, "%s; try npustat doctor, or make demo",
+				npupmu_error(npu));
+	count = npupmu_devices_count(devices);
+	npupmu_devices_free(devices);
+	return no_module && !count ? complain(EXIT_FAILURE, NO_ACCELERATOR) : EXIT_SUCCESS;
+}
+
+int top_command(struct npupmu *npu, int argc, char **argv)
+{
+	struct top_options options;
+	struct sampler *sampler;
+	struct metrics *metrics;
+	int status;
+
+	status = top_parse(npu, argc, argv, &options);
+	if (status || options.help)
+		return status;
+	metrics = check_devices(npu) ? NULL : metrics_load(NULL);
+	if (!metrics)
+		return EXIT_FAILURE;
+
+	options.sampling.metrics = metrics;
+	options.sampling.live = !options.print && terminal_is_usable();
+	options.print = options.print ?: print_table;
+	sampler = sampler_start(&options.sampling);
+	if (!sampler)
+		status = complain(EXIT_FAILURE, "cannot start sampling: %m");
+	else if (options.sampling.live)
+		status = live_run(sampler, &options);
+	else
+		status = print_frames(sampler, &options);
+
+	if (!sampler || sampler_stop(sampler))
+		metrics_free(metrics);
+	return status;
+}
