@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: MIT
+"""perf record, on tests/profile/sites.c: two call sites with 90% and 10% of the cycles."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from support import REPO, Case, run, words
+
+SITES = REPO / "build/tests/profile/sites"
+RECORD = "perf record -N -B --no-bpf-event --synth=no"
+ROUNDS = 40
+CYCLES = ROUNDS * 2_000_000
+
+
+class RecordCase(Case):
+    def setUp(self):
+        # Keeps perf from reading the kernel's symbols, which takes 6.1 many seconds.
+        self.sysctl("kernel.kptr_restrict", 2)
+        self.sysctl("kernel.perf_event_paranoid", 2)
+        self.data = self.scratch() / "data"
+
+    def record(self, options, command=f"{SITES}_fp shares {ROUNDS}", uid=None, check=True):
+        self.data.unlink(missing_ok=True)
+        return run(f"{RECORD} {'--user-callchains' if uid else ''} -o {self.data} {options} "
+                   f"-- {command}", uid, check)
+
+    def perf(self, command):
+        return run([*words(command), "-f", "-i", self.data]).stdout
+
+    def samples(self):
+        """The command and the period of each."""
+        lines = self.perf("perf script -G -F comm,period").splitlines()
+        return [(line.split()[0], int(line.split()[-1])) for line in lines]
+
+    def assertShares(self):
+        report = self.perf("perf report --stdio --children -g none --no-inline -s symbol")
+        shares = {name: float(share) for share, name
+                  in re.findall(r"(?m)^ +([\d.]+)% +[\d.]+% +\[\.\] (\w+_site)\b", report)}
+        self.assertEqual(shares.keys(), {"heavy_site", "light_site"}, report)
+        self.assertAlmostEqual(shares["heavy_site"], 90, delta=1)
+        self.assertAlmostEqual(shares["light_site"], 10, delta=1)
+
+
+class CallSites(RecordCase):
+    kernels = "6.1", "6.12", "7", "arm64"
+
+    def test_frame_pointers_beside_a_neighbour(self):
+        self.neighbour("--name neighbour")
+        for options in "", "-c 100000", "-F 20":
+            with self.subTest(options):
+                self.record(f"-g -e npu/cycles/ {options}", uid=1000)
+                self.assertShares()
+                samples = self.samples()
+                self.assertEqual({command for command, _ in samples}, {"sites_fp"})
+                self.assertEqual(sum(period for _, period in samples), CYCLES)
+
+    def test_dwarf_through_libdrm(self):
+        """The neighbour's stack is full of its environment, of which no byte may appear."""
+        self.spawn("env SECRET=" + "hush" * 2000 + " npuload spin 300000 --forever --depth 2")
+        self.record("--call-graph dwarf -e npu/cycles/", f"{SITES} shares {ROUNDS}", uid=1000)
+        self.assertShares()
+        self.assertNotIn(b"hushhush", self.data.read_bytes())
+        self.assertNotIn(b"npuload", self.data.read_bytes())
+
+
+class Rates(RecordCase):
+    kernels = ("6.12",)
+
+    def test_frequency_is_a_ceiling(self):
+        self.record("-g -F 20 -e npu/cycles/", f"{SITES}_fp shares 200")
+        times = [float(word[:-1]) for word in self.perf("perf script -G -F time").split()]
+        # On each CPU a first burst of two, and both sites at the exit.
+        self.assertLessEqual(len(times), 2 * (20 * (times[-1] - times[0]) + 5))
+
+    def test_dwarf_with_a_count_or_a_frequency(self):
+        for options in "-c 200000", "-F 20":
+            with self.subTest(options):
+                self.record(f"--call-graph dwarf,1024 -e npu/cycles/ {options}",
+                            f"{SITES} shares {ROUNDS}")
+                self.assertShares()
+
+    def test_samples_over_the_limit_are_lost_in_proportion_and_counted(self):
+        self.record("-m 8M -g -c 100 -e npu/cycles/")
+        self.assertShares()
+        stats = self.perf("perf report --stats").partition("npu/cycles/")[2]
+        counts = dict(re.findall(r"(\w+) events: +(\d+)", stats))
+        self.assertEqual(int(counts["SAMPLE"]) + int(counts["LOST_SAMPLES"]), CYCLES // 100)
+
+    def test_with_a_period_field_nothing_is_lost(self):
+        self.record("-P -c 100 -e npu/cycles/")
+        self.assertEqual(sum(period for _, period in self.samples()), CYCLES)
+
+
+class Cases(RecordCase):
+    kernels = ("6.12",)
+
+    def test_child_that_has_exited(self):
+        self.record("--call-graph dwarf -e npu/cycles/", f"{SITES} child {ROUNDS}")
+        self.assertShares()
+
+    def test_stock_driver(self):
+        run("modprobe npu_pmu_observe")
+        self.addCleanup(run, "rmmod npu_pmu_observe")
+        load = f"{SITES}_fp shares {ROUNDS} {self.device(mode='ring').number}"
+        self.record("-g -c 1 -e npu/jobs/", load)
+        script = self.perf("perf script -F ip,sym")
+        self.assertEqual([script.count("heavy_site"), script.count("light_site")], [ROUNDS] * 2)
+        self.record("-g -e npu/busy_ns/", load)
+        self.assertGreaterEqual(sum(period for _, period in self.samples()), CYCLES)
+
+    def test_a_rule_gives_samples_but_no_stacks(self):
+        self.sysctl("kernel.perf_event_paranoid", 0)
+        run("npustat policy grant --uid 1000 all")
+        self.addCleanup(run, "npustat policy revoke --uid 1000 all")
+        self.neighbour(uid=1001)
+        self.record("-a --call-graph dwarf -e npu/cycles/", "npuload spin 1000 --jobs 10", uid=1000)
+        others = [sample for sample in self.perf("perf report -D").split("PERF_RECORD_SAMPLE")[1:]
+                  if "ABI none" in sample or "user regs" not in sample]
+        self.assertTrue(others)
+        for sample in others:
+            self.assertRegex(sample, r"^[^\n]*: 0 period")
+            self.assertRegex(sample, r"ustack: size 0,")
+
+    def test_what_cannot_be_made_right_is_refused(self):
+        for options in "--per-thread -e npu/cycles/", "-e npu/cycles/:S", "-I -e npu/cycles/", \
+                "-a -e npu_dev_1/macs/":
+            with self.subTest(options):
+                self.assertNotEqual(self.record(options, "true", check=False).returncode, 0)
+
+
+class Hotplug(RecordCase):
+    kernels = "6.12", "debug"
+
+    def test_jobs_that_end_after_their_cpu_has_gone(self):
+        online = Path("/sys/devices/system/cpu/cpu1/online")
+        device = self.device()
+        device.inject("hang")
+        self.addCleanup(online.write_text, "1")
+        perf = self.spawn(f"{RECORD} -o {self.data} -e npu/jobs/ -c 1 -- taskset -c 1 sh -c "
+                          f"'npuload spin 9 --device {device.number}; read _; true'",
+                          stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self.wait_until_stuck(device)
+        online.write_text("0")
+        device.inject("reset")
+        online.write_text("1")
+        perf.communicate("\n")
+        self.assertEqual(self.samples(), [("npuload", 1)])

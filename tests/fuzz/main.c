@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: MIT
+/* One libFuzzer program for all targets. $FUZZ_TARGET chooses. */
+#include <locale.h>
+#include <wchar.h>
+
+#include "fuzz.h"
+
+static const struct target {
+	const char *name;
+	fuzz_fn *run;
+} targets[] = {
+	{ "attributes", fuzz_attributes },
+	{ "cgroup", fuzz_cgroup },
+	{ "escape", fuzz_escape },
+	{ "fdinfo", fuzz_fdinfo },
+	{ "formula", fuzz_formula },
+	{ "maps", fuzz_maps },
+	{ "metrics", fuzz_metrics },
+	{ "netlink", fuzz_netlink },
+	{ "nvtx", fuzz_nvtx },
+	{ "policy", fuzz_policy },
+	{ "recording", fuzz_recording },
+	{ "ring", fuzz_ring },
+	{ "sysfs", fuzz_sysfs },
+	{ "words", fuzz_words },
+	{},
+};
+
+static const struct target *chosen;
+
+char *fuzz_text(const uint8_t *data, size_t size)
+{
+	char *text = strndup((const char *)data, size);
+
+	assert(text);
+	return text;
+}
+
+FILE *capture_open(struct capture *capture)
+{
+	capture->file = open_memstream(&capture->text, &capture->size);
+	assert(capture->file);
+	return capture->file;
+}
+
+char *capture_close(struct capture *capture)
+{
+	fclose(capture->file);
+	return capture->text;
+}
+
+bool is_utf8(const char *text)
+{
+	while (*text) {
+		mbstate_t state = {};
+		wchar_t c;
+		size_t size = mbrtowc(&c, text, strnlen(text, 4), &state);
+
+		/* glibc goes beyond Unicode's last. */
+		if (size > 4 || c > 0x10ffff)
+			return false;
+		text += size;
+	}
+	return true;
+}
+
+int LLVMFuzzerInitialize(int *argc __attribute__((unused)), char ***argv __attribute__((unused)))
+{
+	const char *name = getenv("FUZZ_TARGET"), *locale = setlocale(LC_CTYPE, "C.UTF-8");
+
+	assert(locale);
+	for (chosen = targets; name && chosen->name; chosen++)
+		if (!strcmp(chosen->name, name))
+			return 0;
+
+	fputs("Set FUZZ_TARGET to one of:", stderr);
+	for (chosen = targets; chosen->name; chosen++)
+		fprintf(stderr, " %s", chosen->name);
+	fputc('\n', stderr);
+	exit(2);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	chosen->run(data, size);
+	return 0;
+}

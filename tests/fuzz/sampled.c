@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: MIT
+/* The text of /proc, sysfs and debugfs, as the sampled sources read it. */
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "fuzz.h"
+#include "sampled/machine.h"
+#include "wraps.h"
+
+#define ROOT "/nonexistent"
+
+/* Under ROOT, a file named NAME holds what follows "@NAME\n" here, up to the next @. */
+static char *files;
+
+int __wrap_open(const char *path, int flags, mode_t mode)
+{
+	const char *text;
+	ssize_t written;
+	int fd;
+
+	if (!after(path, ROOT))
+		return __real_open(path, flags, mode);
+	text = strstr(files, PATH("@%s\n", basename(path)));
+	if (!text)
+		return -1;
+	text = strchr(text, '\n') + 1;
+	fd = memfd_create("file", 0);
+	written = pwrite(fd, text, strcspn(text, "@"), 0);
+	assert(written >= 0);
+	return fd;
+}
+
+/* Every folder has one entry. */
+int __wrap_scandir(const char *path, struct dirent ***entries, void *filter __attribute__((unused)),
+		   void *compare __attribute__((unused)))
+{
+	assert(after(path, ROOT));
+	*entries = malloc(sizeof(struct dirent *));
+	assert(*entries);
+	**entries = calloc(1, sizeof(struct dirent));
+	assert(**entries);
+	(**entries)->d_name[0] = '1';
+	return 1;
+}
+
+static void sample(uint32_t quirks)
+{
+	const struct driver driver = { .quirks = quirks };
+	struct machine machine = { .proc = ROOT, .sys = ROOT, .now_ns = NS_PER_S };
+	struct unit unit = {
+		.folder = ROOT,
+		.driver = &driver,
+		.nodes = { makedev(226, 128) },
+		.nr_nodes = 1,
+		.interval_ns = NS_PER_S,
+	};
+
+	power_sample(&machine, &unit);
+	load_sample(&machine, &unit);
+	kfd_sample(&machine, &unit);
+	sensors_sample(&unit);
+	/* Only one load figure is believed, and a device is no busier than all the time. */
+	assert(unit.readings.load_ns <= NS_PER_S);
+	assert(unit.nr_engines <= MAX_ENGINES);
+	clients_free(&unit);
+}
+
+void fuzz_sysfs(const uint8_t *data, size_t size)
+{
+	const struct machine machine = { .proc = ROOT, .sys = ROOT };
+	struct process process;
+
+	files = fuzz_text(data, size);
+	sample(0);
+	sample(QUIRK_RKNPU);
+	process_read(&machine, 1, &process);
+	assert(memchr(process.owner.command, 0, sizeof(process.owner.command)));
+	assert(!*process.cgroup || (*process.cgroup == '/' && !strchr(process.cgroup, '\n')));
+	free(files);
+}
+
+void fuzz_fdinfo(const uint8_t *data, size_t size)
+{
+	char *text = fuzz_text(data, size);
+	bool names_driver = strstr(text, "drm-driver:");
+	struct fdinfo info;
+	size_t i, j;
+
+	fdinfo_parse(text, &info);
+	assert(names_driver || (!info.nr_groups && !info.has_id));
+	assert(info.nr_groups <= FDINFO_MAX_GROUPS && (info.has_memory || !info.memory_bytes));
+	for (i = 0; i < info.nr_groups; i++) {
+		const char *name = info.groups[i].name;
+
+		assert(*name && strlen(name) < FDINFO_NAME_SIZE);
+		for (j = 0; name[j]; j++)
+			assert(name[j] > ' ' && name[j] <= '~');
+		for (j = 0; j < i; j++)
+			assert(strcmp(info.groups[j].name, name));
+	}
+	free(text);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Modules and CPUs that come and go. Helpers that return no error end the test instead. */
+#ifndef SELFTESTS_SYSTEM_H
+#define SELFTESTS_SYSTEM_H
+
+#include <stdbool.h>
+
+/* With the modules that it needs. */
+void module_load(const char *name);
+/* The file that it is loaded from. */
+void module_path(const char *name, char *path, int size);
+/* Returns 0 or a negative errno. */
+int module_try_unload(const char *name);
+/* Waits for its last user to go. It need not be loaded. */
+void module_unload(const char *name);
+
+/* Removes the guest's own device, which must be the last, and all of our modules. */
+void modules_unload_all(void);
+/* Undoes that. It also brings back the default policy, and the CPU of the devices' PMUs. */
+void modules_load_default(void);
+
+/* The CPU that the devices' PMUs start on, and the only one that can go offline. */
+#define LAST_CPU 1
+void last_cpu_set_online(bool online);
+void run_on_cpu(int cpu);
+
+#endif /* SELFTESTS_SYSTEM_H */
