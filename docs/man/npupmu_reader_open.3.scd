@@ -1,0 +1,102 @@
+npupmu_reader_open(3) "npu-pmu"
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+npupmu_reader_open - receive a record of each job, and exact totals
+
+# SYNOPSIS
+
+```
+int npupmu_reader_open(struct npupmu *handle,
+        const struct npupmu_reader_options *options,
+        struct npupmu_reader **reader);
+void npupmu_reader_close(struct npupmu_reader *reader);
+
+int npupmu_reader_fd(const struct npupmu_reader *reader);
+int npupmu_reader_wait(struct npupmu_reader *reader, int64_t timeout_ns);
+int npupmu_reader_read(struct npupmu_reader *reader,
+        const struct npupmu_record **records, size_t max);
+
+int npupmu_reader_start(struct npupmu_reader *reader);
+int npupmu_reader_stop(struct npupmu_reader *reader);
+int npupmu_reader_totals(struct npupmu_reader *reader, int64_t timeout_ns,
+        const struct npupmu_totals **totals);
+```
+
+# DESCRIPTION
+
+A reader takes the jobs that its opener may see, that pass its filter, and that
+finish after it was opened. It has its _events_ counted for them, and gives the
+counts in that order. Its options cannot be changed: open another.
+
+## Records
+
+_records_ is the set of types wanted. With none, the reader has only totals.
+
+*npupmu_reader_wait*() returns 1, and *npupmu_reader_fd*() polls as readable, once
+_watermark_ bytes wait or a record has waited for _latency_ns_. A _watermark_ of
+1 wakes for every record. The wait returns 0 at its timeout, and has none if that
+is negative.
+
+*npupmu_reader_read*() stores pointers to up to _max_ records and returns their
+number. It makes no system call. Only 0 means that the ring is empty. The records
+last until the next read, and hold no room in the ring. Types that the library
+does not know are skipped.
+
+A full ring drops records and never holds up a job. *NPUPMU_RECORD_LOST* then
+says how many; it comes before the next record that fits, or after the next
+wait or poll.
+
+## Profiling
+
+*NPUPMU_RECORD_RANGES* gives a thread's or a process's whole stack of ranges, each
+time that it changes; see *npupmu_range_push*(3). It may repeat the last one. A
+thread's record replaces that thread's last, whichever of the two scopes each has.
+
+*NPUPMU_RECORD_SUBMIT* is written as a job is submitted, and so is in order with its
+thread's ranges. With _stack_size_, up to 64 KiB and a quarter of the ring, it has
+the thread's registers and that much of its stack. That takes the *own* right or
+CAP_PERFMON. *NPUPMU_RECORD_MAPPING* lists the files that the process runs code
+from. With large stacks, a read returns few records at a time.
+
+*NPUPMU_RECORD_SAMPLE* says where a job had got to, once for every _sample_period_
+of _sample_event_. The period may grow, so weigh each sample by its _weight_.
+
+## Totals
+
+*npupmu_reader_totals*() gives the sums of the finished jobs, dropped records
+included. It first waits up to _timeout_ns_ for jobs in flight, looking again at
+intervals that grow to 2 ms, and sets *NPUPMU_TOTALS_PENDING* if one is left.
+
+*npupmu_reader_start*() zeroes the totals and opens a window, which
+*npupmu_reader_stop*() closes. The reader then takes just the jobs that were
+submitted inside the window, whenever they finish.
+
+# ERRORS
+
+*ENOENT*, *EOPNOTSUPP*
+	No device, or none of the chosen ones, offers an event.
+
+*ENXIO*
+	The char device is missing; or a wait or a read on a reader with no ring.
+
+*EDQUOT*
+	The user's limit on readers, ring memory or sampling rate.
+
+*EACCES*
+	Device records or whole-device counting without the *device* right.
+
+*ESRCH*, *EBADF*
+	The filter's target does not exist, or is not a cgroup2 directory.
+
+*EINTR*
+	A signal came during *npupmu_reader_wait*().
+
+*EBADMSG*
+	The ring is corrupt, as when two processes read it.
+
+# SEE ALSO
+
+*libnpupmu*(3), *npupmu_measure_open*(3), *npupmu_range_push*(3)

@@ -1,0 +1,109 @@
+npustat-record(1) "npu-pmu"
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+npustat-record - record every accelerator job, with its range and call stack
+
+# SYNOPSIS
+
+*npustat record* [_option_...] [*--*] _command_ [_argument_...]++
+*npustat record* [_option_...] *-p* _pid_|*--cgroup* _dir_|*-a* [*--* _command_ [_argument_...]]
+
+# DESCRIPTION
+
+Runs _command_, and writes each job that it and its descendants submit to one
+compressed file, for *npustat-report*(1). The file has each job's times, counts and
+ranges, the devices' sensors, and every loss. It needs the npu_pmu module, and no
+privilege.
+
+With another target, it records until _command_ ends, or else until the process
+ends or npustat is interrupted. On a terminal it shows its progress.
+
+What has arrived is written five times a second. If npustat is killed or the disk
+fills, what was written can be read, and the command runs on.
+
+# OPTIONS
+
+*-e*, *--events* _event_,...
+	What to count. The default is what the metrics need. Events beyond the
+	device's counters take turns, so name fewer to have all counted in each job.
+
+*-g*, *--stacks*
+	Record the call stack that submitted each job. See *STACKS*.
+
+*--stack-size* _bytes_
+	How much of each stack the kernel copies: up to 65536, and 16384 by default.
+	Implies *-g*.
+
+*--sample* _event_/_n_
+	Note where a job has got to after every _n_ of a hardware event. It takes a
+	device with an overflow interrupt.
+
+*-p*, *--pid* _pid_
+	Record this process and its descendants.
+
+*--cgroup* _dir_
+	Record this cgroup2 directory and those below it.
+
+*-a*, *--all*
+	Record all that you may see.
+
+*--device* _device_
+	Only this device, by name or number.
+
+*--class* *npu*|*gpu*
+	Only the devices of that class.
+
+*--sensors* _ms_
+	The time between readings of clock, temperature, power and memory. The default
+	is 200, and 0 reads none.
+
+*--buffer* _kib_
+	The size of the kernel's ring: up to 65536. The default is 4096, or 32768 with
+	*-g*, and less if your limit leaves no room. Raise it if records are lost.
+
+*--wait* _seconds_
+	How long to wait for processes and jobs that are left when the command ends.
+	The default is 10.
+
+*-o*, *--output* _file_
+	The default is _npustat.data_. Only you can read it. A file that had the name is
+	renamed to _file_.old, and npustat says so.
+
+*-q*, *--quiet*
+	Print only warnings and errors.
+
+# STACKS
+
+The kernel copies the top of the submitter's stack, and npustat unwinds it by the
+files' call frame information, so frame pointers are not needed. Only the frames are
+stored. It handles x86-64, i386 and arm64 programs.
+
+A stack takes the own right or CAP_PERFMON, and no policy rule grants it. npustat says
+how many were denied.
+
+Functions and lines come from the files themselves and from
+_/usr/lib/debug/.build-id_, never from the network. An inlined function shows as a
+line of its caller. A stack that is deeper than the copy starts with *[truncated]*.
+One that reaches generated code, or a file that was replaced or is out of reach,
+starts with *[unknown]*.
+
+# EXIT STATUS
+
+The command's. 128 plus the number of a signal that killed it; 126 if it could not
+be run, and 127 if it was not found; 125 if npustat failed; 2 for a mistake in the
+options.
+
+# EXAMPLES
+
+```
+npustat record -g -- npuload model
+npustat record --sample cycles/100000 -o run.data -- ./infer
+npustat record -p 1234 -- sleep 10
+```
+
+# SEE ALSO
+
+*npustat*(1), *npustat-report*(1), *npustat-stat*(1), *perf-record*(1)

@@ -1,0 +1,114 @@
+npustat-report(1) "npu-pmu"
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+npustat-report - say where a recording's time went, or compare two
+
+# SYNOPSIS
+
+*npustat report* [_option_...] [_file_]++
+*npustat report --diff* [_option_...] _before_ _after_
+
+# DESCRIPTION
+
+Reads what *npustat-record*(1) wrote, by default _npustat.data_. It needs no device
+and no module. It prints each device's verdict, a row for each kernel, and the top
+of the call sites, hot spots and idle gaps. The rows add up to the total.
+
+Jobs with no name are told apart by their place in their range, as in _infer #3_,
+or in a burst that their process repeats, as in _python3 #3/30_.
+
+Lost records, a damaged file and the devices' caveats are shown in every format.
+
+# VIEWS
+
+*--rows*
+	Each kernel or range: calls, busy time, counts and verdict. P99 is exact
+	below 3200 calls, and within 0.8% beyond. Rows after the first 4096 are
+	folded into _(others)_.
+
+*--sites*
+	The cost of each function, file and line in the call stacks, with that of
+	all that it calls.
+
+*--hotspots*
+	The positions inside jobs where samples fell, by weight.
+
+*--gaps*
+	The 1000 longest times in which no recorded job ran, and the jobs around them.
+
+*--dispatches*
+	Every job, in the order in which they finished.
+
+*--diff*
+	Each row's change between two recordings, and the total's.
+
+# FILES FOR OTHER VIEWERS
+
+Any of these take the place of a view, and warnings go to standard error. A _file_
+of *-* is standard output.
+
+*--html* _file_
+	One self-contained page, with summary, timeline, flame graph and roofline.
+
+*--perfetto* _file_, *--chrome* _file_
+	A trace, in Perfetto's protobuf or Chrome's JSON.
+
+*--folded*[=_weight_]
+	Folded stacks on standard output, for flame graphs. The weight is *busy_ns*
+	(the default), *queue_ns*, *jobs* or a recorded event.
+
+# OPTIONS
+
+*--by* *kernel*|*range*
+	Make a row of each job name, or of each innermost range.
+
+*--per-engine*
+	Keep engines apart, in rows and gaps.
+
+*--burst-pause* _microseconds_
+	So long a pause ends a burst. By default it is found from the recording.
+
+*-e*, *--events* _event_,...
+	Show only these of the recorded events.
+
+*-s*, *--sort* _key_
+	Order the rows by *total* (the default), *calls*, *average*, *min*, *max*,
+	*p99*, *queue* or an event, largest first; or by *name*, or by the *order* of
+	their first jobs.
+
+*-n*, *--limit* _count_
+	Show only so many of each list. Totals and the exit status still cover all.
+
+*--metrics* _file_
+	Add formulas. See *npustat-metrics*(5).
+
+*--json*, *--csv*
+	Print for programs. CSV holds one view, by default the rows.
+
+*--compare* _key_
+	The figure or event that *--diff* compares, as for *--sort*.
+
+*--threshold* _percent_
+	Make *--diff* a test, which fails if a row or the total grew by more.
+
+# EXIT STATUS
+
+*0*
+	Success. A truncated or corrupt file is reported as far as it can be read.
+
+*1*, *2*
+	A file cannot be read or written; a mistake on the command line.
+
+*3*
+	With *--threshold*: a regression.
+
+*4*
+	With *--threshold*: it cannot be told, as when jobs were lost or a count is
+	unknown.
+
+# SEE ALSO
+
+*npustat*(1), *npustat-record*(1), *npustat-stat*(1)

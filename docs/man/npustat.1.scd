@@ -1,0 +1,73 @@
+npustat(1) "npu-pmu"
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+npustat - show who uses the accelerators, and what their jobs cost
+
+# SYNOPSIS
+
+*npustat* [_command_] [_argument_...]++
+*npustat* *--help* | *--version*
+
+# COMMANDS
+
+*top*
+	Show who uses the devices, live. It is the default. See *npustat-top*(1).
+
+*list*
+	List the devices. See *npustat-list*(1).
+
+*events*
+	List what they can count. See *npustat-events*(1).
+
+*stat*
+	Count a command's work, and say what bounds it. See *npustat-stat*(1).
+
+*record*
+	Record every job, with its range and call stack. See *npustat-record*(1).
+
+*jobs*
+	Follow jobs as they finish, or list those in flight. See *npustat-jobs*(1).
+
+*report*
+	Say where a recording's time went, or compare two. See *npustat-report*(1).
+
+*export*
+	Serve totals by device and cgroup to Prometheus. See *npustat-export*(1).
+
+*metrics*
+	Check and print the formulas of derived metrics. See *npustat-metrics*(1).
+
+*doctor*
+	Find what keeps jobs from being seen, with fixes. See *npustat-doctor*(1).
+
+*policy*
+	Show or change who may see what. See *npustat-policy*(1).
+
+# ENVIRONMENT
+
+*NPUSTAT_PROC_ROOT*, *NPUSTAT_SYS_ROOT*, *NPUSTAT_DEV_ROOT*
+	Where to sample in place of _/proc_ and _/sys_, and where to find _npu_pmu_ in
+	place of _/dev_. They are ignored if npustat is setuid or gains capabilities.
+
+# EXIT STATUS
+
+0 on success, 1 on failure, and 2 for a mistake on the command line. *stat* and
+*record* return the status of the command that they ran.
+
+# NOTES
+
+Without the npu_pmu module, and on devices that it does not know, *top*, *list*,
+*events* and *stat* sample what the drivers publish, and say so.
+
+An estimate is marked with ~. What is unknown is - in text, null in JSON and an
+empty field in CSV, and never 0.
+
+In commands and paths, control characters and bytes that are invalid in the
+locale are printed as \\xNN.
+
+# SEE ALSO
+
+*libnpupmu*(3), *perf-stat*(1)
