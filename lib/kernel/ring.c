@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "ring.h"
 
@@ -10,6 +12,12 @@
 #define MAX_REGS     256
 #define ALIGN8(size) (((size) + 7) & ~(size_t)7)
 #define RECORD_SIZE  ALIGN8(sizeof(struct npupmu_record))
+#define SAME_PLACE(ours, theirs) \
+	(offsetof(struct npupmu_count, ours) == offsetof(struct npu_pmu_count, theirs))
+
+#define WHOLE_OWNER (NPUPMU_HAS_PID | NPUPMU_HAS_UID | NPUPMU_HAS_CGROUP_ID)
+#define WHOLE_JOB \
+	(NPUPMU_HAS_ENGINE | NPUPMU_HAS_BUSY | NPUPMU_HAS_START | NPUPMU_HAS_QUEUE | NPUPMU_HAS_TID)
 
 _Static_assert(RING_BATCH_FULL + RECORD_SIZE + MAX_REGS * sizeof(uint64_t) +
 			       NPU_PMU_MAX_STACK_SIZE <=
@@ -38,22 +46,23 @@ void columns_add(struct columns *columns, uint32_t event)
 	columns->from[columns->count++] = i;
 }
 
+static inline void copy_count(struct npupmu_count *to, const struct npu_pmu_count *from)
+{
+	_Static_assert(sizeof(*to) == sizeof(*from) && SAME_PLACE(event, event) &&
+			       SAME_PLACE(flags, flags) && SAME_PLACE(raw, value) &&
+			       SAME_PLACE(wanted_ns, wanted_ns) &&
+			       SAME_PLACE(counted_ns, counted_ns),
+		       "a count is laid out like the kernel's");
+	memcpy(to, from, sizeof(*to));
+}
+
 void columns_copy(const struct columns *columns, struct npupmu_count *to,
 		  const struct npu_pmu_count *from)
 {
 	uint32_t i;
 
-	for (i = 0; i < columns->count; i++) {
-		const struct npu_pmu_count *count = &from[columns->from[i]];
-
-		to[i] = (struct npupmu_count){
-			.event = count->event,
-			.flags = count->flags,
-			.raw = count->value,
-			.wanted_ns = count->wanted_ns,
-			.counted_ns = count->counted_ns,
-		};
-	}
+	for (i = 0; i < columns->count; i++)
+		copy_count(&to[i], &from[columns->from[i]]);
 }
 
 static inline void *reserve(struct copy *copy, size_t size)
@@ -65,7 +74,7 @@ static inline void *reserve(struct copy *copy, size_t size)
 }
 
 /* Takes the counts off the front of the tail. Returns NULL if they are not the reader's. */
-static __always_inline const struct npupmu_count *copy_counts(struct copy *copy, uint32_t nr_counts)
+static const struct npupmu_count *copy_counts(struct copy *copy, uint32_t nr_counts)
 {
 	size_t size = copy->columns->nr_events * sizeof(struct npu_pmu_count);
 	struct npupmu_count *counts;
@@ -80,11 +89,15 @@ static __always_inline const struct npupmu_count *copy_counts(struct copy *copy,
 	return counts;
 }
 
-static inline void copy_owner(struct npupmu_owner *to, const struct npu_pmu_owner *from)
+static uint32_t owner_has(const struct npu_pmu_owner *owner)
 {
-	to->valid = (from->pid ? NPUPMU_HAS_PID : 0) |
-		    (from->uid != UINT32_MAX ? NPUPMU_HAS_UID : 0) |
-		    (from->cgroup_id ? NPUPMU_HAS_CGROUP_ID : 0);
+	return (owner->pid ? NPUPMU_HAS_PID : 0) | (owner->uid != UINT32_MAX ? NPUPMU_HAS_UID : 0) |
+	       (owner->cgroup_id ? NPUPMU_HAS_CGROUP_ID : 0);
+}
+
+static __always_inline void copy_owner_fields(struct npupmu_owner *to,
+					      const struct npu_pmu_owner *from)
+{
 	to->pid = from->pid;
 	to->uid = from->uid;
 	to->reserved = 0;
@@ -92,6 +105,12 @@ static inline void copy_owner(struct npupmu_owner *to, const struct npu_pmu_owne
 	to->cgroup = NULL;
 	memcpy(to->command, from->command, sizeof(to->command));
 	to->command[sizeof(to->command) - 1] = '\0';
+}
+
+static void copy_owner(struct npupmu_owner *to, const struct npu_pmu_owner *from)
+{
+	copy_owner_fields(to, from);
+	to->valid = owner_has(from);
 }
 
 static int copy_loss(struct copy *copy)
@@ -102,20 +121,30 @@ static int copy_loss(struct copy *copy)
 	return 0;
 }
 
-static __always_inline int copy_job(struct copy *copy)
+static __attribute__((noinline)) void mark_gaps(struct npupmu_job *to,
+						const struct npu_pmu_record_job *from)
 {
-	const struct npu_pmu_record_job *from = copy->from;
-	struct npupmu_job *to = &copy->to->as.job;
+	to->owner.valid = owner_has(&from->owner);
+	if (!from->start_ns)
+		to->valid &= ~NPUPMU_HAS_START;
+	if (from->flags & NPU_PMU_JOB_NO_QUEUE_TIME)
+		to->valid &= ~NPUPMU_HAS_QUEUE;
+	if (!from->tid)
+		to->valid &= ~NPUPMU_HAS_TID;
+}
 
-	to->valid = NPUPMU_HAS_ENGINE | NPUPMU_HAS_BUSY | (from->start_ns ? NPUPMU_HAS_START : 0) |
-		    (from->flags & NPU_PMU_JOB_NO_QUEUE_TIME ? 0 : NPUPMU_HAS_QUEUE) |
-		    (from->tid ? NPUPMU_HAS_TID : 0);
+/* All but the counts. */
+static __always_inline void copy_job_fields(struct npupmu_job *restrict to,
+					    const struct npu_pmu_record_job *restrict from)
+{
+	to->valid = WHOLE_JOB;
 	to->status = from->status;
 	to->device = from->owner.device;
 	to->engine = from->engine;
 	to->context = from->owner.context;
 	to->id = from->id;
-	copy_owner(&to->owner, &from->owner);
+	to->owner.valid = WHOLE_OWNER;
+	copy_owner_fields(&to->owner, &from->owner);
 	to->submit_ns = from->submit_ns;
 	to->start_ns = from->start_ns;
 	to->end_ns = from->end_ns;
@@ -125,6 +154,19 @@ static __always_inline int copy_job(struct copy *copy)
 	memcpy(to->name, from->name, sizeof(to->name));
 	to->name[sizeof(to->name) - 1] = '\0';
 
+	if (__builtin_expect(!from->owner.pid || from->owner.uid == UINT32_MAX ||
+				     !from->owner.cgroup_id || !from->start_ns || !from->tid ||
+				     from->flags,
+			     false))
+		mark_gaps(to, from);
+}
+
+static int copy_job(struct copy *copy)
+{
+	const struct npu_pmu_record_job *from = copy->from;
+	struct npupmu_job *to = &copy->to->as.job;
+
+	copy_job_fields(to, from);
 	to->nr_counts = copy->columns->count;
 	to->counts = copy_counts(copy, from->nr_counts);
 	return to->counts ? 0 : -EBADMSG;
@@ -278,6 +320,7 @@ static const struct {
 	size_t size;
 } types[] = {
 	[NPU_PMU_RECORD_LOST] = { copy_loss, sizeof(struct npu_pmu_record_lost) },
+	[NPU_PMU_RECORD_JOB] = { copy_job, sizeof(struct npu_pmu_record_job) },
 	[NPU_PMU_RECORD_CONTEXT_BEGIN] = { copy_context, sizeof(struct npu_pmu_record_context) },
 	[NPU_PMU_RECORD_CONTEXT_END] = { copy_context, sizeof(struct npu_pmu_record_context) },
 	[NPU_PMU_RECORD_DEVICE] = { copy_device, sizeof(struct npu_pmu_record_device) },
@@ -287,12 +330,15 @@ static const struct {
 	[NPU_PMU_RECORD_SAMPLE] = { copy_sample, sizeof(struct npu_pmu_record_sample) },
 };
 
-/* Returns false unless the record has @size bytes before its variable part. */
-static __always_inline bool begin_copy(struct copy *copy, const struct npu_pmu_record *record,
-				       unsigned int type, size_t size)
+/* Returns 1 with the copy at ->to, or 0 for a record to skip. */
+static int copy_record(struct copy *copy, const struct npu_pmu_record *record)
 {
-	if (record->tail < size || record->tail > record->size || record->tail % 8)
-		return false;
+	unsigned int type = record->type;
+
+	if (type >= sizeof(types) / sizeof(types[0]) || !types[type].copy)
+		return 0;
+	if (record->tail < types[type].size || record->tail > record->size || record->tail % 8)
+		return -EBADMSG;
 
 	copy->from = record;
 	copy->tail = (const char *)record + record->tail;
@@ -300,31 +346,63 @@ static __always_inline bool begin_copy(struct copy *copy, const struct npu_pmu_r
 	copy->to = reserve(copy, RECORD_SIZE);
 	copy->to->type = NPU_PMU_RECORD_MASK(type);
 	copy->to->reserved = 0;
-	return true;
+	return types[type].copy(copy) ?: 1;
 }
 
-/* Returns 1 with the copy at ->to, or 0 for a record to skip. */
-static __always_inline int copy_record(struct copy *copy, const struct npu_pmu_record *record)
+static size_t job_size(size_t nr_counts)
 {
-	unsigned int type = record->type;
-	struct copy other;
-	int err;
+	return sizeof(struct npu_pmu_record_job) + nr_counts * sizeof(struct npu_pmu_count);
+}
 
-	if (type == NPU_PMU_RECORD_JOB) {
-		if (!begin_copy(copy, record, type, sizeof(struct npu_pmu_record_job)))
-			return -EBADMSG;
-		return copy_job(copy) ?: 1;
+/* Copies up to @max jobs that have just the size which we expect, and returns how many. */
+static __always_inline size_t copy_jobs_of(uint32_t nr_counts, const char *from, char *to,
+					   const struct npupmu_record **records, size_t max)
+{
+	const struct npu_pmu_record usual = {
+		.type = NPU_PMU_RECORD_JOB,
+		.tail = sizeof(struct npu_pmu_record_job),
+		.size = job_size(nr_counts),
+	};
+	size_t count;
+	uint32_t i;
+
+	for (count = 0; count < max; count++) {
+		const struct npu_pmu_record_job *job = (const void *)from;
+		struct npupmu_count *counts = (void *)(to + RECORD_SIZE);
+		struct npupmu_record *record = (void *)to;
+
+		if (memcmp(job, &usual, sizeof(usual)) != 0 || job->nr_counts != nr_counts)
+			break;
+		record->type = NPUPMU_RECORD_JOB;
+		record->reserved = 0;
+		record->as.job.nr_counts = nr_counts;
+		record->as.job.counts = counts;
+		copy_job_fields(&record->as.job, job);
+		for (i = 0; i < nr_counts; i++)
+			copy_count(&counts[i], (const struct npu_pmu_count *)(job + 1) + i);
+
+		records[count] = record;
+		from += usual.size;
+		to = (char *)(counts + nr_counts);
 	}
+	return count;
+}
 
-	if (type >= sizeof(types) / sizeof(types[0]) || !types[type].copy)
+/* Nearly all records are jobs. A run of them needs its bounds checked only once. */
+static size_t copy_jobs(struct copy *copy, const void *from, size_t from_size, const char *last,
+			const struct npupmu_record **records, size_t max)
+{
+	uint32_t nr_counts = copy->columns->nr_events;
+	size_t copy_size = RECORD_SIZE + nr_counts * sizeof(struct npupmu_count), count;
+
+	if (copy->columns->count != nr_counts)
 		return 0;
-	if (!begin_copy(copy, record, type, types[type].size))
-		return -EBADMSG;
-	/* So that for jobs, which are nearly all, @copy can stay in registers. */
-	other = *copy;
-	err = types[type].copy(&other);
-	copy->end = other.end;
-	return err ?: 1;
+	max = MIN(max, from_size / job_size(nr_counts));
+	max = MIN(max, (last - copy->end) / copy_size + 1);
+	count = nr_counts ? copy_jobs_of(nr_counts, from, copy->end, records, max) :
+			    copy_jobs_of(0, from, copy->end, records, max);
+	copy->end += count * copy_size;
+	return count;
 }
 
 int ring_read(struct ring *ring, const struct columns *columns,
@@ -334,7 +412,7 @@ int ring_read(struct ring *ring, const struct columns *columns,
 	uint32_t position = __atomic_load_n(&ring->consumer->position, __ATOMIC_RELAXED);
 	const char *last = ring->batch + RING_BATCH_FULL;
 	struct copy copy = { .columns = columns, .end = ring->batch };
-	size_t count = 0;
+	size_t count = 0, nr_jobs;
 	int result = 0;
 
 	if (end - position > ring->size || position % 8)
@@ -343,9 +421,15 @@ int ring_read(struct ring *ring, const struct columns *columns,
 	while (position != end && count < max && copy.end <= last) {
 		uint32_t offset = position & (ring->size - 1);
 		const struct npu_pmu_record *record = (const void *)(ring->data + offset);
-		uint32_t size = record->size;
+		uint32_t size = record->size, in_reach = MIN(end - position, ring->size - offset);
 
-		if (!size || size % 8 || size > end - position || size > ring->size - offset)
+		nr_jobs = copy_jobs(&copy, record, in_reach, last, records + count, max - count);
+		count += nr_jobs;
+		position += nr_jobs * job_size(columns->nr_events);
+		if (nr_jobs)
+			continue;
+
+		if (!size || size % 8 || size > in_reach)
 			result = -EBADMSG;
 		else
 			result = copy_record(&copy, record);
