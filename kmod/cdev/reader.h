@@ -45,21 +45,24 @@ static inline bool npu_reader_wants(const struct npu_reader *reader, enum npu_pm
 	return reader->records & NPU_PMU_RECORD_MASK(type);
 }
 
-static inline void npu_reader_put_identity(const struct npu_reader *reader,
-					   struct npu_pmu_owner *out, const struct npu_owner *owner)
+static __always_inline void npu_reader_put_identity(const struct npu_reader *reader,
+						    struct npu_pmu_owner *out,
+						    const struct npu_owner *owner)
 {
 	out->cgroup_id = cgroup_id(owner->cgroup);
 	out->pid = npu_viewer_pid(&reader->viewer, owner->tgid);
 	out->uid = npu_viewer_uid(&reader->viewer, owner->uid);
 }
 
-static inline void npu_reader_put_owner(const struct npu_reader *reader, struct npu_pmu_owner *out,
-					const struct npu_pmu_device *dev,
-					const struct npu_context *ctx)
+static __always_inline void npu_reader_put_owner(const struct npu_reader *reader,
+						 struct npu_pmu_owner *out,
+						 const struct npu_pmu_device *dev,
+						 const struct npu_context *ctx)
 {
 	npu_reader_put_identity(reader, out, &ctx->owner);
 	out->context = ctx->id;
 	out->device = dev->number;
+	out->pad = 0;
 	memcpy(out->command, ctx->comm, sizeof(out->command));
 }
 

@@ -94,8 +94,7 @@ static void take_job(struct npu_reader *reader, const struct npu_pmu_job *job, e
 	unsigned int i;
 
 	if (npu_reader_wants(reader, NPU_PMU_RECORD_JOB))
-		record = npu_ring_reserve(&reader->ring, NPU_PMU_RECORD_JOB, sizeof(*record),
-					  listener->nr_ids * sizeof(count));
+		record = npu_ring_reserve_job(&reader->ring, listener->nr_ids);
 
 	for (i = 0; i < listener->nr_ids; i++) {
 		count = count_of_job(job, listener->ids[i], sight);
@@ -120,7 +119,7 @@ static void job_done(struct npu_listener *listener, const struct npu_pmu_job *jo
 	struct npu_reader *reader = npu_reader_of(listener);
 
 	raw_spin_lock(&reader->ring.lock);
-	/* Again, since the window may have moved and the totals have been zeroed with it. */
+	/* Under the lock, since the window moves and the totals are zeroed in one step. */
 	if (npu_listener_takes(listener, job))
 		take_job(reader, job, sight);
 	raw_spin_unlock(&reader->ring.lock);

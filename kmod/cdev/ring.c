@@ -10,13 +10,6 @@
 #define PRODUCER_PAGE 1
 #define CONTROL_PAGES 2
 
-/* Bytes that the consumer has not given back; more than the ring's size if it talks nonsense. */
-static u32 bytes_used(const struct npu_ring *ring)
-{
-	/* Pairs with the consumer's release: it has finished with the space before this. */
-	return ring->head - smp_load_acquire(&ring->consumer->position);
-}
-
 static void publish(struct npu_ring *ring)
 {
 	/* Pairs with the consumer's acquire: the records are complete before this shows. */
@@ -32,30 +25,21 @@ static void announce(struct npu_ring *ring)
 	}
 }
 
-static struct npu_pmu_record *append(struct npu_ring *ring, unsigned int type, u32 tail, u32 size)
-{
-	struct npu_pmu_record *record = ring->data + (ring->head & (ring->size - 1));
-
-	*record = (struct npu_pmu_record){ .type = type, .tail = tail, .size = size };
-	ring->head += size;
-	return record;
-}
-
 static void *try_reserve(struct npu_ring *ring, unsigned int type, u32 tail, u32 size)
 {
 	u32 to_end = ring->size - (ring->head & (ring->size - 1));
-	u32 room = ring->size - min(bytes_used(ring), ring->size);
+	u32 room = ring->size - min(npu_ring_used(ring), ring->size);
 	struct npu_pmu_record *record;
 
 	/* Even if the record then does not fit: a large one may never fit anywhere else. */
 	if (size > to_end && to_end <= room) {
-		append(ring, NPU_PMU_RECORD_PAD, sizeof(*record), to_end);
+		npu_ring_append(ring, NPU_PMU_RECORD_PAD, sizeof(*record), to_end);
 		room -= to_end;
 	}
 	if (size > room)
 		return NULL;
 
-	record = append(ring, type, tail, size);
+	record = npu_ring_append(ring, type, tail, size);
 	memset(record + 1, 0, size - sizeof(*record));
 	return record;
 }
@@ -65,7 +49,7 @@ static bool report_losses(struct npu_ring *ring)
 {
 	struct npu_pmu_record_lost *record;
 
-	if (!ring->unreported.jobs && !ring->unreported.others)
+	if (!npu_ring_owes_losses(ring))
 		return true;
 
 	record = try_reserve(ring, NPU_PMU_RECORD_LOST, sizeof(*record), sizeof(*record));
@@ -96,7 +80,7 @@ void *npu_ring_reserve(struct npu_ring *ring, enum npu_pmu_record_type type, siz
 	lockdep_assert_held(&ring->lock);
 
 	/* Anyone in sight can cause these much faster than jobs. */
-	if ((!yields || bytes_used(ring) <= ring->size / 2) && report_losses(ring))
+	if ((!yields || npu_ring_used(ring) <= ring->size / 2) && report_losses(ring))
 		record = try_reserve(ring, type, fixed_size, size);
 	if (record)
 		return record;
@@ -119,7 +103,7 @@ void npu_ring_commit(struct npu_ring *ring)
 {
 	publish(ring);
 
-	if (bytes_used(ring) >= ring->watermark) {
+	if (npu_ring_used(ring) >= ring->watermark) {
 		announce(ring);
 	} else if (ring->latency_ns && !ring->timer_running) {
 		ring->timer_running = true;
@@ -134,7 +118,7 @@ static enum hrtimer_restart latency_passed(struct hrtimer *timer)
 
 	raw_spin_lock_irqsave(&ring->lock, flags);
 	ring->timer_running = false;
-	if (bytes_used(ring))
+	if (npu_ring_used(ring))
 		announce(ring);
 	raw_spin_unlock_irqrestore(&ring->lock, flags);
 	return HRTIMER_NORESTART;
@@ -161,7 +145,7 @@ __poll_t npu_ring_poll(struct npu_ring *ring, struct file *file, poll_table *tab
 	}
 	ring->polled = true;
 
-	used = bytes_used(ring);
+	used = npu_ring_used(ring);
 	if (used > ring->size)
 		events = EPOLLERR;
 	else if (used > ring->head - ring->announced)

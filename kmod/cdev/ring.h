@@ -53,4 +53,40 @@ void *npu_ring_reserve(struct npu_ring *ring, enum npu_pmu_record_type type, siz
 void npu_ring_trim(struct npu_ring *ring, struct npu_pmu_record *record, u32 unused);
 void npu_ring_commit(struct npu_ring *ring);
 
+/* Bytes that the consumer has not given back; more than the ring's size if it talks nonsense. */
+static __always_inline u32 npu_ring_used(const struct npu_ring *ring)
+{
+	/* Pairs with the consumer's release: it has finished with the space before this. */
+	return ring->head - smp_load_acquire(&ring->consumer->position);
+}
+
+static __always_inline bool npu_ring_owes_losses(const struct npu_ring *ring)
+{
+	return ring->unreported.jobs | ring->unreported.others;
+}
+
+/* For a record that is known to fit. */
+static __always_inline void *npu_ring_append(struct npu_ring *ring, unsigned int type, u32 tail,
+					     u32 size)
+{
+	struct npu_pmu_record *record = ring->data + (ring->head & (ring->size - 1));
+
+	*record = (struct npu_pmu_record){ .type = type, .tail = tail, .size = size };
+	ring->head += size;
+	return record;
+}
+
+/* As npu_ring_reserve(), but the caller must write every byte past the header. */
+static __always_inline struct npu_pmu_record_job *npu_ring_reserve_job(struct npu_ring *ring,
+								       unsigned int nr_counts)
+{
+	const u32 fixed_size = sizeof(struct npu_pmu_record_job);
+	u32 size = fixed_size + nr_counts * sizeof(struct npu_pmu_count);
+	u64 offset = ring->head & (ring->size - 1), used = npu_ring_used(ring);
+
+	if (likely(max(offset, used) + size <= ring->size && !npu_ring_owes_losses(ring)))
+		return npu_ring_append(ring, NPU_PMU_RECORD_JOB, fixed_size, size);
+	return npu_ring_reserve(ring, NPU_PMU_RECORD_JOB, fixed_size, size - fixed_size);
+}
+
 #endif /* _NPU_CDEV_RING_H */

@@ -25,21 +25,30 @@ static const struct npu_rule *next_special(const struct npu_policy *policy,
 	return NULL;
 }
 
+static noinline u32 special_rights(const struct npu_policy *policy, const struct npu_viewer *viewer,
+				   const struct npu_pmu_device *dev, struct cgroup *cgroup)
+{
+	const struct npu_rule *rule;
+	unsigned int place = 0;
+	u32 rights = 0;
+
+	while ((rule = next_special(policy, viewer, dev, &place)))
+		if (rule->right != NPU_PMU_RIGHT_TENANT || !cgroup ||
+		    npu_cgroup_is_under(cgroup, rule->tenant))
+			rights |= rule->right;
+	return rights;
+}
+
 /* With a @cgroup, the tenant right is there only if it covers that one. */
-static u32 rights_over(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
-		       struct cgroup *cgroup)
+static __always_inline u32 rights_over(const struct npu_viewer *viewer,
+				       const struct npu_pmu_device *dev, struct cgroup *cgroup)
 {
 	const struct npu_policy *policy = npu_current_policy();
 	const struct npu_grants *grants = &viewer->grants[policy->generation & 1];
 	u32 rights = grants->rights;
-	const struct npu_rule *rule;
-	unsigned int place = 0;
 
-	while (grants->nr_special && (rule = next_special(policy, viewer, dev, &place)))
-		if (rule->right != NPU_PMU_RIGHT_TENANT || !cgroup ||
-		    npu_cgroup_is_under(cgroup, rule->tenant))
-			rights |= rule->right;
-
+	if (grants->nr_special)
+		rights |= special_rights(policy, viewer, dev, cgroup);
 	if (rights & NPU_PMU_RIGHT_ALL)
 		rights |= NPU_PMU_RIGHT_OWN | NPU_PMU_RIGHT_COUNTERS | NPU_PMU_RIGHT_DEVICE;
 	return rights;

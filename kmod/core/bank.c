@@ -59,17 +59,31 @@ static const char *check_desc(const struct npu_pmu_bank_desc *desc)
 	return NULL;
 }
 
-static u64 wrap_ns(const struct npu_pmu_bank_desc *desc, const struct npu_pmu_event *event)
+static u64 wrap_ns(const struct npu_pmu_bank_desc *desc, const struct npu_bank_event *event)
 {
-	bool on_cycle_counter = event->flags & NPU_PMU_EVENT_ON_CYCLE_COUNTER;
-	unsigned int width = on_cycle_counter ? desc->cycle_width : desc->width;
-	u64 per_second = desc->max_clock_hz * (event->max_per_cycle ?: 1);
-	u64 range = GENMASK_ULL(width - 1, 0);
+	u64 per_second = desc->max_clock_hz * (event->desc->max_per_cycle ?: 1);
 
 	/* Past a century or so the result would not fit. */
-	if (div64_u64(range, per_second) > U32_MAX)
+	if (div64_u64(event->mask, per_second) > U32_MAX)
 		return NPU_NEVER / 4;
-	return mul_u64_u64_div_u64(range, NSEC_PER_SEC, per_second);
+	return mul_u64_u64_div_u64(event->mask, NSEC_PER_SEC, per_second);
+}
+
+static void init_event(struct npu_pmu_bank *bank, unsigned int index,
+		       const struct npu_pmu_event *desc)
+{
+	struct npu_bank_event *event = &bank->events[index];
+	unsigned int width;
+
+	event->desc = desc;
+	event->index = index;
+	event->scale = desc->scale ?: 1;
+	event->needs_counter = !(desc->flags & NPU_PMU_EVENT_ON_CYCLE_COUNTER);
+	if (!bank->desc.ops)
+		return;
+	width = event->needs_counter ? bank->desc.width : bank->desc.cycle_width;
+	event->mask = GENMASK_ULL(width - 1, 0);
+	event->wrap_ns = wrap_ns(&bank->desc, event);
 }
 
 /* Gives the bank's events their indices on the device. Under dev->mutex. */
@@ -110,9 +124,7 @@ static int index_events(struct npu_pmu_bank *bank)
 		}
 		if (bank->events[index].desc)
 			return -EEXIST;
-		bank->events[index].desc = &desc->events[i];
-		if (desc->ops)
-			bank->events[index].wrap_ns = wrap_ns(desc, &desc->events[i]);
+		init_event(bank, index, &desc->events[i]);
 	}
 	return 0;
 }
@@ -156,6 +168,8 @@ static int attach(struct npu_pmu_bank *bank, struct npu_pmu_device *dev)
 
 	memset_startat(bank, 0, node);
 	bank->dev = dev;
+	bank->plan = 1;
+	bank->reading = 1;
 	bank->poll_ns = NPU_NEVER;
 	bank->rotate_at = NPU_NEVER;
 

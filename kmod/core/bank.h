@@ -13,16 +13,28 @@
 struct npu_bank_event {
 	/* NULL if this bank cannot count it. */
 	const struct npu_pmu_event *desc;
-	/* The least time in which one engine can take its counter all the way round. */
+	/* Its counter's greatest value, and the least time in which one engine can get there. */
+	u64 mask;
 	u64 wrap_ns;
-	/* Its count in the span being charged, if its bit is set in bank->counted. */
-	u64 delta;
-	/* Its latest claim as a single event, plus one, or 0. Valid while it is wanted. */
+	u32 scale;
+	u16 index;
+	/* It takes one of the programmable counters. */
+	bool needs_counter;
+	bool programmed;
+
+	/* The last plan that wanted it. While that is the bank's, it is on the bank's list. */
+	u64 wanted_in;
+	struct npu_bank_event *next_wanted;
+	/* Its latest claim as a single event, plus one, or 0. */
 	u16 last_claim;
+
+	/* The last reading that was good for it, and what that added. */
+	u64 counted_in;
+	u64 delta;
 };
 
 struct npu_counter {
-	unsigned int index;
+	struct npu_bank_event *event;
 	u64 last;
 };
 
@@ -90,15 +102,16 @@ struct npu_pmu_bank {
 	struct npu_pmu_device *dev;
 	struct npu_bank_event events[NPU_MAX_DEVICE_EVENTS];
 
-	/* Events that someone wants, that are on a counter, and that the last read is good for. */
-	DECLARE_BITMAP(wanted, NPU_MAX_DEVICE_EVENTS);
-	DECLARE_BITMAP(programmed, NPU_MAX_DEVICE_EVENTS);
-	DECLARE_BITMAP(counted, NPU_MAX_DEVICE_EVENTS);
-	/* Whether @wanted has any bit set, or a job is sampled. */
+	/* Serial numbers. A step of one makes every event unwanted, or uncounted. */
+	u64 plan;
+	u64 reading;
+	struct npu_bank_event *wanted;
+	/* Whether an event is wanted, or a job is sampled. */
 	bool watched;
 
+	/* Only wanted events are on counters. @in_use is a mask of slots. */
 	struct npu_counter counters[NPU_COUNTER_SLOTS];
-	DECLARE_BITMAP(in_use, NPU_COUNTER_SLOTS);
+	u64 in_use;
 	struct npu_sampling sampling;
 	/* Whether the last read found a wrap. */
 	bool wrapped;
@@ -117,42 +130,56 @@ struct npu_pmu_bank {
 	u8 claims_by_party[64];
 };
 
-/* Moves *@bit on to the next that is set. The bitmaps here are too short for a call to pay. */
-static __always_inline bool npu_next_bit(const unsigned long *bitmap, unsigned int size,
-					 unsigned int *bit)
-{
-	unsigned long rest;
-
-	for (; *bit < size; *bit = round_down(*bit, BITS_PER_LONG) + BITS_PER_LONG) {
-		rest = bitmap[BIT_WORD(*bit)] >> (*bit % BITS_PER_LONG);
-		if (rest) {
-			*bit += __ffs(rest);
-			return true;
-		}
-	}
-	return false;
-}
-
-/* The device's events in a bitmap. */
-#define npu_for_each_event(index, bank, bitmap)                                              \
-	for ((index) = 0; npu_next_bit(bitmap, READ_ONCE((bank)->dev->nr_events), &(index)); \
-	     (index)++)
+#define npu_for_each_wanted(event, bank) \
+	for ((event) = (bank)->wanted; (event); (event) = (event)->next_wanted)
 
 #define npu_for_each_bank(bank, dev) \
 	list_for_each_entry_rcu(bank, &(dev)->banks, node, lockdep_is_held(&npu_devices_mutex))
 
 /* Returns the index of event @id if this bank can count it, or -1. */
-static inline int npu_bank_index(const struct npu_pmu_bank *bank, unsigned int id)
+static __always_inline int npu_bank_index(const struct npu_pmu_bank *bank, unsigned int id)
 {
 	int index = npu_event_index(bank->dev, id);
 
 	return index >= 0 && bank->events[index].desc ? index : -1;
 }
 
-/* Whether the event takes one of the programmable counters. */
-static inline bool npu_bank_needs_counter(const struct npu_pmu_bank *bank, unsigned int index)
+/* The same, but returns the event or NULL. */
+static __always_inline struct npu_bank_event *npu_bank_event(struct npu_pmu_bank *bank,
+							     unsigned int id)
 {
-	return !(bank->events[index].desc->flags & NPU_PMU_EVENT_ON_CYCLE_COUNTER);
+	int index = npu_bank_index(bank, id);
+
+	return index >= 0 ? &bank->events[index] : NULL;
+}
+
+static inline bool npu_bank_wants(const struct npu_pmu_bank *bank,
+				  const struct npu_bank_event *event)
+{
+	return event->wanted_in == bank->plan;
+}
+
+/* Returns false if it was wanted already. */
+static inline bool npu_bank_want(struct npu_pmu_bank *bank, struct npu_bank_event *event)
+{
+	if (npu_bank_wants(bank, event))
+		return false;
+	event->wanted_in = bank->plan;
+	event->next_wanted = bank->wanted;
+	bank->wanted = event;
+	return true;
+}
+
+/* Whether the event's delta is its count in the span that is being charged. */
+static inline bool npu_bank_counted(const struct npu_pmu_bank *bank,
+				    const struct npu_bank_event *event)
+{
+	return event->counted_in == bank->reading;
+}
+
+static inline void npu_bank_forget_reading(struct npu_pmu_bank *bank)
+{
+	bank->reading++;
 }
 
 static inline u64 npu_bank_running(const struct npu_pmu_bank *bank)
@@ -183,7 +210,8 @@ bool npu_counters_fit(const struct npu_pmu_bank *bank, const unsigned long *even
 		      const struct npu_pmu_event *sampled);
 
 /* counter.c: under dev->lock */
-void npu_counters_program(struct npu_pmu_bank *bank, const unsigned long *events);
+void npu_counters_program(struct npu_pmu_bank *bank);
+void npu_counters_program_some(struct npu_pmu_bank *bank, const unsigned long *events);
 void npu_counters_stop_all(struct npu_pmu_bank *bank);
 void npu_counters_read(struct npu_pmu_bank *bank, u64 span_ns);
 void npu_counters_start_sampling(struct npu_pmu_bank *bank);
@@ -196,7 +224,17 @@ void npu_sampling_start(struct npu_pmu_bank *bank, unsigned int slot);
 void npu_sampling_read(struct npu_pmu_bank *bank, struct npu_sampling_reading *reading);
 void npu_sampling_advance(struct npu_pmu_bank *bank, const struct npu_sampling_reading *reading);
 
-/* mux.c: under dev->lock, right after the bank has been charged */
-void npu_mux_plan(struct npu_pmu_bank *bank, u64 now);
+/* mux.c: under dev->lock */
+void npu_mux_clear_claims(struct npu_pmu_bank *bank);
+void npu_mux_claim_event(struct npu_pmu_bank *bank, struct npu_bank_event *event, u64 party,
+			 enum npu_rank rank);
+void npu_mux_claim_group(struct npu_pmu_bank *bank, const struct npu_group *group, u64 party,
+			 enum npu_rank rank);
+const struct npu_pmu_event *npu_mux_leave_room(struct npu_pmu_bank *bank,
+					       const struct npu_pmu_event *sampled);
+bool npu_mux_share(struct npu_pmu_bank *bank, const struct npu_pmu_event *sampled);
+
+/* plan.c: under dev->lock, right after the bank has been charged */
+void npu_plan_bank(struct npu_pmu_bank *bank, u64 now);
 
 #endif /* _NPU_CORE_BANK_H */

@@ -29,25 +29,28 @@ static u64 job_value(const struct span *span, unsigned int id)
 }
 
 /* @whole is whether all that the bank counted is this meter's. Returns the count credited. */
-static u64 credit_meter(struct npu_meter *meter, const struct span *span, enum npu_sight sight,
-			bool whole)
+static __always_inline u64 credit_meter(struct npu_meter *meter, const struct span *span,
+					enum npu_sight sight, bool whole)
 {
 	bool needs_bank = false, needs_jobs = false, covered = whole && sight == NPU_SEES_COUNTS;
 	u64 busy_ns = span->job_values[NPU_PMU_EVENT_BUSY_NS];
-	u64 value = job_value(span, meter->id);
+	u64 value = job_value(span, meter->id), wanted_ns, counted_ns;
 	struct npu_pmu_bank *bank = span->bank;
+	const struct npu_bank_event *event;
 	unsigned int id;
-	int index;
 
 	if (!sight)
 		return 0;
 
 	npu_for_each_group_id(id, meter->group) {
-		needs_jobs |= npu_is_job_event(id);
-		index = bank ? npu_bank_index(bank, id) : -1;
-		if (index >= 0) {
+		event = bank ? npu_bank_event(bank, id) : NULL;
+		if (event) {
 			needs_bank = true;
-			covered &= test_bit(index, bank->counted);
+			covered &= npu_bank_counted(bank, event);
+			if (id == meter->id && !span->repeat && !span->no_counts)
+				value = event->delta;
+		} else if (npu_is_job_event(id)) {
+			needs_jobs = true;
 		} else if (!bank && npu_event_index(span->dev, id) >= 0) {
 			/* The device has the event, but nothing counts on this engine. */
 			needs_bank = true;
@@ -57,76 +60,98 @@ static u64 credit_meter(struct npu_meter *meter, const struct span *span, enum n
 
 	/* A group has one coverage, so its job events are credited only while all of it counts. */
 	if (!needs_bank) {
-		if (needs_jobs)
-			meter->ops->credit(meter, value, busy_ns, busy_ns);
+		if (!needs_jobs)
+			return 0;
+		wanted_ns = busy_ns;
+		counted_ns = busy_ns;
 	} else if (span->no_counts) {
-		meter->ops->credit(meter, value, 0, 0);
-	} else if (!covered) {
-		/* On some devices their own time gives the cycles away. */
-		meter->ops->credit(meter, 0, sight == NPU_SEES_COUNTS ? span->device_ns : busy_ns,
-				   0);
-		value = 0;
+		wanted_ns = 0;
+		counted_ns = 0;
+	} else if (covered) {
+		wanted_ns = span->device_ns;
+		counted_ns = span->device_ns;
 	} else {
-		index = npu_bank_index(bank, meter->id);
-		if (index >= 0 && !span->repeat && test_bit(index, bank->counted))
-			value = bank->events[index].delta;
-		meter->ops->credit(meter, value, span->device_ns, span->device_ns);
+		/* On some devices their own time gives the cycles away. */
+		wanted_ns = sight == NPU_SEES_COUNTS ? span->device_ns : busy_ns;
+		counted_ns = 0;
+		value = 0;
 	}
+	meter->ops->credit(meter, value, wanted_ns, counted_ns);
 	return value;
 }
 
-static __always_inline void add_job_values(struct npu_totals *totals, const struct span *span)
+static noinline void credit_device_meter(struct npu_meter *meter, const struct span *span)
 {
-	struct npu_sums *sums = npu_totals_open(span->dev, totals);
-
-	sums->jobs += span->job_values[NPU_PMU_EVENT_JOBS];
-	sums->busy_ns += span->job_values[NPU_PMU_EVENT_BUSY_NS];
-	sums->queue_ns += span->job_values[NPU_PMU_EVENT_QUEUE_NS];
-}
-
-static void add_counts(struct npu_totals *totals, const struct span *span, bool whole)
-{
-	struct npu_pmu_bank *bank = span->bank;
-	struct npu_sums *sums = npu_totals_open(span->dev, totals);
-	unsigned int index;
-
-	npu_for_each_event(index, bank, bank->wanted) {
-		sums->counts[index].wanted_ns += span->device_ns;
-		if (!whole || !test_bit(index, bank->counted))
-			continue;
-		sums->counts[index].counted_ns += span->device_ns;
-		if (!span->repeat)
-			sums->counts[index].value += bank->events[index].delta;
-	}
+	credit_meter(meter, span, npu_access(meter->viewer, span->dev, NULL), true);
 }
 
 /* Keeps the job's own counts for its listeners. Past its room, an event has no coverage. */
-static void add_tallies(struct npu_pmu_job *job, const struct span *span)
+static __always_inline void add_tally(struct npu_pmu_job *job, unsigned int index, u64 value,
+				      u64 counted_ns)
 {
-	unsigned int index;
-	int place;
+	int place = npu_job_tally(job, index);
 
-	npu_for_each_event(index, span->bank, span->bank->counted) {
-		place = npu_job_tally(job, index);
-		if (place < 0) {
-			if (job->nr_tallies == NPU_PMU_JOB_TALLIES)
-				continue;
-			place = job->nr_tallies++;
-			job->tally_index[place] = index;
-			memset(&job->tallies[place], 0, sizeof(job->tallies[place]));
-		}
-		job->tallies[place].value += span->bank->events[index].delta;
-		job->tallies[place].counted_ns += span->device_ns;
+	if (place >= 0) {
+		job->tallies[place].value += value;
+		job->tallies[place].counted_ns += counted_ns;
+	} else if (job->nr_tallies < NPU_PMU_JOB_TALLIES) {
+		place = job->nr_tallies++;
+		job->tally_index[place] = index;
+		job->tallies[place].value = value;
+		job->tallies[place].counted_ns = counted_ns;
 	}
 }
 
-static bool follows(const struct npu_meter *meter, const struct npu_pmu_job *job)
+/* Gives the span's counts to the device and to @totals, and to the job if there is @alone. */
+static __always_inline void add_counts(const struct span *span, struct npu_totals *totals,
+				       struct npu_pmu_job *alone)
+{
+	struct npu_count *whole = npu_totals_open(span->dev, &span->dev->totals)->counts;
+	struct npu_count *own = npu_totals_open(span->dev, totals)->counts;
+	const struct npu_bank_event *event;
+	u64 value, ns = span->device_ns;
+	unsigned int index;
+
+	npu_for_each_wanted(event, span->bank) {
+		index = event->index;
+		whole[index].wanted_ns += ns;
+		own[index].wanted_ns += ns;
+		if (!npu_bank_counted(span->bank, event))
+			continue;
+
+		value = span->repeat ? 0 : event->delta;
+		whole[index].counted_ns += ns;
+		whole[index].value += value;
+		own[index].counted_ns += ns;
+		own[index].value += value;
+		if (alone)
+			add_tally(alone, index, value, ns);
+	}
+}
+
+/* For a job that shared its bank. If the others are not its context's, it only misses counts. */
+static noinline void add_shared_counts(struct npu_pmu_job *job, const struct span *span)
+{
+	struct npu_totals *totals = npu_job_totals(job);
+	const struct npu_bank_event *event;
+	struct npu_sums *own;
+
+	if (job->context && !npu_bank_sole_context(span->bank)) {
+		own = npu_totals_open(span->dev, totals);
+		npu_for_each_wanted(event, span->bank)
+			own->counts[event->index].wanted_ns += span->device_ns;
+		totals = &span->dev->unattributed;
+	}
+	add_counts(span, totals, NULL);
+}
+
+static bool follows(const struct npu_meter *meter, struct npu_pmu_job *job)
 {
 	unsigned int i;
 
 	for (i = 0; i < job->nr_meters; i++)
 		if (job->meters[i] == meter)
-			return npu_meter_sight(meter, job);
+			return npu_meters_sights(job)[i];
 	return false;
 }
 
@@ -140,73 +165,51 @@ static bool follows_all(const struct npu_meter *meter, struct npu_pmu_device *de
 	return true;
 }
 
-static struct npu_totals *totals_of(const struct npu_pmu_job *job)
+static noinline void credit_meters(struct npu_pmu_job *job, const struct span *span, u64 others)
 {
-	return job->context ? &job->context->totals : &job->device->unattributed;
-}
-
-static __always_inline void charge_times(struct npu_pmu_job *job, struct span *span, u64 busy_ns)
-{
-	span->job_values[NPU_PMU_EVENT_JOBS] = job->ending;
-	span->job_values[NPU_PMU_EVENT_BUSY_NS] = busy_ns;
-	span->job_values[NPU_PMU_EVENT_QUEUE_NS] = job->uncharged_queue_ns;
-	job->ending = false;
-	job->uncharged_queue_ns = 0;
-	job->busy_ns += busy_ns;
-	if (!span->no_counts)
-		job->device_ns += span->device_ns;
-	job->engine->busy_ns += busy_ns;
-	add_job_values(&span->dev->totals, span);
-	add_job_values(totals_of(job), span);
-}
-
-/* @others are the engines whose jobs shared the bank with this one. */
-static void charge_job(struct npu_pmu_job *job, struct span *span, u64 busy_ns, u64 others)
-{
-	struct npu_pmu_device *dev = span->dev;
 	struct npu_meter *meter;
 	unsigned int i;
 	u64 value;
 
-	charge_times(job, span, busy_ns);
-	if (span->bank && span->bank->watched && !span->no_counts) {
-		bool whole = !others || !job->context || npu_bank_sole_context(span->bank);
-
-		add_counts(&dev->totals, span, true);
-		add_counts(totals_of(job), span, whole);
-		if (!whole)
-			add_counts(&dev->unattributed, span, true);
-		if (!others)
-			add_tallies(job, span);
-	}
-
 	for (i = 0; i < job->nr_meters; i++) {
 		meter = job->meters[i];
-		value = credit_meter(meter, span, npu_meter_sight(meter, job),
-				     follows_all(meter, dev, others));
+		value = credit_meter(meter, span, npu_meters_sights(job)[i],
+				     !others || follows_all(meter, span->dev, others));
 		if (value && meter->ops->site_add)
 			meter->ops->site_add(meter, job->sites[i], value);
 	}
-	list_for_each_entry(meter, &dev->meters, device_node)
-		credit_meter(meter, span, npu_access(meter->viewer, dev, NULL), true);
+	list_for_each_entry(meter, &span->dev->meters, device_node)
+		credit_device_meter(meter, span);
 }
 
-/* Closes the engine's span, and returns its length by the device's clock. */
-static u64 measure_engine(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now)
+/* @others are the engines whose jobs shared the bank with this one. */
+static __always_inline void charge_job(struct npu_pmu_job *job, struct span *span, u64 busy_ns,
+				       u64 others)
 {
-	u64 device_now = npu_engine_clock(dev, engine, now);
+	struct npu_pmu_device *dev = span->dev;
 
-	engine->span_ns = device_now - engine->charged_until_device;
-	engine->charged_until_device = device_now;
-	return engine->span_ns;
+	span->job_values[NPU_PMU_EVENT_JOBS] = job->ending;
+	span->job_values[NPU_PMU_EVENT_BUSY_NS] = busy_ns;
+	span->job_values[NPU_PMU_EVENT_QUEUE_NS] = job->uncharged_queue_ns;
+	npu_charge_times(dev, job, job->ending, busy_ns);
+
+	if (!span->no_counts) {
+		job->device_ns += span->device_ns;
+		if (span->bank && span->bank->watched && others)
+			add_shared_counts(job, span);
+		else if (span->bank && span->bank->watched)
+			add_counts(span, npu_job_totals(job), job);
+	}
+	if (job->nr_meters || !list_empty(&dev->meters))
+		credit_meters(job, span, others);
 }
 
-static void charge_running(struct npu_engine *engine, struct span *span, u64 now, u64 others)
+static __always_inline void charge_engine(struct npu_engine *engine, struct span *span, u64 now,
+					  u64 others)
 {
 	u64 busy_ns = now - engine->charged_until;
 
 	engine->charged_until = now;
-	span->device_ns = engine->span_ns;
 	charge_job(engine->job, span, busy_ns, others);
 }
 
@@ -223,77 +226,66 @@ static bool wants_idle_time(const struct npu_pmu_bank *bank, const struct npu_gr
 	return false;
 }
 
-static void charge_idle(struct npu_pmu_bank *bank, u64 idle_ns)
+/* For a watched bank with no job. */
+void npu_charge_idle(struct npu_pmu_bank *bank, u64 now)
 {
-	struct span span = { .dev = bank->dev, .bank = bank, .device_ns = idle_ns };
+	struct span span = { .dev = bank->dev,
+			     .bank = bank,
+			     .device_ns = now - bank->charged_until };
 	struct npu_meter *meter;
 
-	npu_counters_read(bank, idle_ns * hweight64(bank->desc.engines));
-	add_counts(&bank->dev->totals, &span, true);
-	add_counts(&bank->dev->unattributed, &span, true);
+	npu_counters_read(bank, span.device_ns * hweight64(bank->desc.engines));
+	add_counts(&span, &bank->dev->unattributed, NULL);
 
 	list_for_each_entry(meter, &bank->dev->meters, device_node)
 		if (wants_idle_time(bank, meter->group))
-			credit_meter(meter, &span, npu_access(meter->viewer, bank->dev, NULL),
-				     true);
+			credit_device_meter(meter, &span);
 }
 
-void npu_charge_bank(struct npu_pmu_bank *bank, u64 now)
+static noinline void charge_overlapping(struct span *span, u64 running, u64 now)
 {
-	struct npu_pmu_device *dev = bank->dev;
-	u64 running = npu_bank_running(bank);
-	u64 since = bank->charged_until;
-	struct span span = {
-		.dev = dev,
-		.bank = bank,
-		.no_counts = !bank->desc.ops || bank->state == NPU_PMU_BANK_OFF,
-	};
 	struct npu_engine *engine;
 	u64 sum_ns = 0;
 
+	npu_for_each_engine(engine, span->dev, running) {
+		engine->span_ns = npu_engine_measure(span->dev, engine, now);
+		sum_ns += engine->span_ns;
+	}
+	npu_counters_read(span->bank, sum_ns);
+
+	npu_for_each_engine(engine, span->dev, running) {
+		span->device_ns = engine->span_ns;
+		charge_engine(engine, span, now, running & ~engine->bit);
+		span->repeat = true;
+	}
+}
+
+/* For a bank with a job. */
+void npu_charge_running(struct npu_pmu_bank *bank, u64 now)
+{
+	struct npu_pmu_device *dev = bank->dev;
+	struct span span = { .dev = dev, .bank = bank, .no_counts = npu_bank_misses_nothing(bank) };
+	u64 running = npu_bank_running(bank);
+	struct npu_engine *engine;
+
 	lockdep_assert_held(&dev->lock);
 
-	bank->charged_until = now;
-	if (!running) {
-		if (bank->watched)
-			charge_idle(bank, now - since);
+	if (running & (running - 1)) {
+		charge_overlapping(&span, running, now);
 		return;
 	}
-
-	npu_for_each_engine(engine, dev, running)
-		sum_ns += measure_engine(dev, engine, now);
-	npu_counters_read(bank, sum_ns);
-
-	npu_for_each_engine(engine, dev, running) {
-		charge_running(engine, &span, now, running & ~BIT_ULL(engine->index));
-		span.repeat = true;
-	}
+	engine = &dev->engines[__ffs64(running)];
+	span.device_ns = npu_engine_measure(dev, engine, now);
+	npu_counters_read(bank, span.device_ns);
+	charge_engine(engine, &span, now, 0);
 }
 
-/* Charges the engine, and with it all others on its bank. */
-void npu_charge_engine(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now)
+/* For an engine with a job and no bank. */
+void npu_charge_bankless(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now)
 {
-	struct span span = { .dev = dev };
+	struct span span = { .dev = dev, .device_ns = npu_engine_measure(dev, engine, now) };
 
-	if (engine->bank) {
-		npu_charge_bank(engine->bank, now);
-	} else if (engine->job) {
-		measure_engine(dev, engine, now);
-		charge_running(engine, &span, now, 0);
-	}
-}
-
-/* What npu_charge_engine() comes to for a running job that no meter and no counter follows. */
-void npu_charge_unwatched(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now)
-{
-	struct npu_pmu_job *job = engine->job;
-	struct npu_pmu_bank *bank = engine->bank;
-	struct span span = { .dev = dev };
-
-	span.no_counts = bank && (!bank->desc.ops || bank->state == NPU_PMU_BANK_OFF);
-	span.device_ns = measure_engine(dev, engine, now);
-	charge_times(job, &span, now - engine->charged_until);
-	engine->charged_until = now;
+	charge_engine(engine, &span, now, 0);
 }
 
 void npu_charge_device(struct npu_pmu_device *dev, u64 now)
@@ -305,23 +297,22 @@ void npu_charge_device(struct npu_pmu_device *dev, u64 now)
 		npu_charge_bank(bank, now);
 	npu_for_each_engine(engine, dev, dev->running)
 		if (!engine->bank)
-			npu_charge_engine(dev, engine, now);
+			npu_charge_bankless(dev, engine, now);
 }
 
 static void load_firmware_counts(struct npu_pmu_bank *bank, const u64 *counts)
 {
 	unsigned int index;
 
-	bitmap_zero(bank->counted, NPU_MAX_DEVICE_EVENTS);
 	for (index = 0; index < bank->dev->nr_events; index++) {
 		struct npu_bank_event *event = &bank->events[index];
 
 		if (!event->desc)
 			continue;
-		__set_bit(index, bank->wanted);
+		npu_bank_want(bank, event);
 		if (counts) {
 			event->delta = counts[event->desc - bank->desc.events];
-			__set_bit(index, bank->counted);
+			event->counted_in = bank->reading;
 		}
 	}
 }
@@ -335,20 +326,18 @@ void npu_charge_off_engine(struct npu_pmu_job *job, u64 busy_ns, const u64 *coun
 {
 	struct npu_pmu_bank *bank = job->engine->bank;
 	struct span span = { .dev = job->device, .bank = bank, .device_ns = busy_ns };
-
-	if (bank && !bank->desc.ops) {
-		span.device_ns += job->busy_ns;
-		span.no_counts = !counts && !span.device_ns;
-		load_firmware_counts(bank, counts);
-		bank->watched = true;
-		charge_job(job, &span, busy_ns, 0);
-		bank->watched = false;
-		return;
-	}
+	bool by_firmware = bank && !bank->desc.ops;
 
 	/* If it did run, no counter was watching. */
 	if (bank)
-		bitmap_zero(bank->counted, NPU_MAX_DEVICE_EVENTS);
-	span.no_counts = !busy_ns;
+		npu_bank_forget_reading(bank);
+	if (by_firmware) {
+		span.device_ns += job->busy_ns;
+		load_firmware_counts(bank, counts);
+		bank->watched = true;
+	}
+	span.no_counts = !span.device_ns && !(by_firmware && counts);
 	charge_job(job, &span, busy_ns, 0);
+	if (by_firmware)
+		bank->watched = false;
 }

@@ -16,10 +16,11 @@
 
 ATOMIC_NOTIFIER_HEAD(npu_process_exit_notifier);
 
-static void retire_if_drained(struct npu_pmu_device *dev, struct npu_context *ctx)
+/* For one that is closed, and has no job. */
+void npu_context_retire(struct npu_pmu_device *dev, struct npu_context *ctx)
 {
-	if (ctx->nr_jobs || hash_hashed(&ctx->by_process))
-		return;
+	lockdep_assert_held(&dev->lock);
+
 	npu_listeners_context(dev, ctx, false);
 	list_add_tail(&ctx->retired_node, &dev->contexts.retired);
 	irq_work_queue(&dev->contexts.kick);
@@ -29,15 +30,43 @@ static void close_context(struct npu_pmu_device *dev, struct npu_context *ctx)
 {
 	hash_del(&ctx->by_process);
 	hash_del(&ctx->by_client);
-	retire_if_drained(dev, ctx);
+	if (!ctx->nr_jobs)
+		npu_context_retire(dev, ctx);
 }
 
-static struct npu_context *open_context(struct npu_pmu_device *dev, struct task_struct *task,
-					const struct npu_owner *owner, u64 client)
+/* Closes the process's context for @client, or else its oldest if it has all that it may. */
+static void make_way(struct npu_pmu_device *dev, struct pid *tgid, u64 client)
+{
+	struct npu_context *ctx, *oldest = NULL;
+	unsigned int nr_others = 0;
+
+	hash_for_each_possible(dev->contexts.by_process, ctx, by_process, (unsigned long)tgid) {
+		if (ctx->owner.tgid != tgid)
+			continue;
+		if (ctx->client == client) {
+			close_context(dev, ctx);
+			return;
+		}
+		oldest = ctx;
+		nr_others++;
+	}
+	if (nr_others >= MAX_PROCESS_CONTEXTS)
+		close_context(dev, oldest);
+}
+
+/*
+ * For when npu_context_find() has none. @task is current, or init_task for the kernel.
+ * Returns a context that the caller must give a job before it unlocks; or NULL.
+ */
+struct npu_context *npu_context_open(struct npu_pmu_device *dev, struct task_struct *task,
+				     const struct npu_owner *owner, u64 client)
 {
 	struct npu_contexts *contexts = &dev->contexts;
 	struct npu_context *ctx;
 
+	lockdep_assert_held(&dev->lock);
+
+	make_way(dev, owner->tgid, client);
 	irq_work_queue(&contexts->kick);
 	ctx = list_first_entry_or_null(&contexts->spares, struct npu_context, node);
 	if (!ctx || !npu_owner_tryget(owner))
@@ -63,46 +92,6 @@ static struct npu_context *open_context(struct npu_pmu_device *dev, struct task_
 		hash_add(contexts->by_client, &ctx->by_client, client);
 	}
 	return ctx;
-}
-
-/* @task is current, or init_task for the kernel. Returns its context, held for one job, or NULL. */
-struct npu_context *npu_context_get(struct npu_pmu_device *dev, struct task_struct *task,
-				    const struct npu_owner *owner, u64 client)
-{
-	struct npu_context *ctx, *oldest = NULL;
-	unsigned int nr_others = 0;
-
-	lockdep_assert_held(&dev->lock);
-
-	hash_for_each_possible(dev->contexts.by_process, ctx, by_process,
-			       (unsigned long)owner->tgid) {
-		if (ctx->owner.tgid != owner->tgid)
-			continue;
-		if (ctx->client == client)
-			break;
-		oldest = ctx;
-		nr_others++;
-	}
-
-	if (!ctx && nr_others >= MAX_PROCESS_CONTEXTS)
-		close_context(dev, oldest);
-	if (ctx && !npu_owner_alike(&ctx->owner, owner)) {
-		close_context(dev, ctx);
-		ctx = NULL;
-	}
-	if (!ctx)
-		ctx = open_context(dev, task, owner, client);
-	if (ctx)
-		ctx->nr_jobs++;
-	return ctx;
-}
-
-void npu_context_put(struct npu_pmu_device *dev, struct npu_context *ctx)
-{
-	lockdep_assert_held(&dev->lock);
-
-	ctx->nr_jobs--;
-	retire_if_drained(dev, ctx);
 }
 
 /* For a device that no hook can reach any more. */

@@ -22,14 +22,16 @@ struct npu_seat {
 	enum npu_sight sight;
 };
 
-/* The first listeners that hear of a context. listener.c keeps it. */
+/* The listeners that hear of a context. listener.c keeps it. */
 struct npu_audience {
 	u64 generation;
-	/* False if no listener can want a counter, or to hear of submissions. */
+	/* Each is false only if no listener wants that: a counter, submissions, or samples. */
 	bool may_count;
 	bool may_profile;
+	bool may_sample;
 	unsigned int nr_seats;
-	struct npu_seat seats[NPU_NR_SEATS];
+	/* The first listeners. If they fill these, a walk uses the extra one for the rest. */
+	struct npu_seat seats[NPU_NR_SEATS + 1];
 };
 
 /* How far a context is into a period of the event @id. sampling.c keeps it. */
@@ -108,9 +110,29 @@ struct npu_contexts {
 extern struct atomic_notifier_head npu_process_exit_notifier;
 
 /* context.c: under npu_device_lock() */
-struct npu_context *npu_context_get(struct npu_pmu_device *dev, struct task_struct *task,
-				    const struct npu_owner *owner, u64 client);
-void npu_context_put(struct npu_pmu_device *dev, struct npu_context *ctx);
+struct npu_context *npu_context_open(struct npu_pmu_device *dev, struct task_struct *task,
+				     const struct npu_owner *owner, u64 client);
+void npu_context_retire(struct npu_pmu_device *dev, struct npu_context *ctx);
+
+/* Returns the task's open context for @client, if it is still true to the task; or NULL. */
+static __always_inline struct npu_context *npu_context_find(struct npu_contexts *contexts,
+							    struct task_struct *task, u64 client)
+{
+	struct pid *tgid = task_tgid(task);
+	struct npu_context *ctx;
+
+	hash_for_each_possible(contexts->by_process, ctx, by_process, (unsigned long)tgid)
+		if (likely(ctx->owner.tgid == tgid && ctx->client == client))
+			return npu_owner_holds(&ctx->owner, task) ? ctx : NULL;
+	return NULL;
+}
+
+/* Drops a job's hold. */
+static __always_inline void npu_context_put(struct npu_pmu_device *dev, struct npu_context *ctx)
+{
+	if (!--ctx->nr_jobs && unlikely(!hash_hashed(&ctx->by_process)))
+		npu_context_retire(dev, ctx);
+}
 
 /* context.c: may sleep */
 void npu_contexts_close_all(struct npu_pmu_device *dev);

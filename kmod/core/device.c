@@ -108,8 +108,10 @@ int npu_pmu_engine_add(struct npu_pmu_device *dev, const char *name)
 
 	flags = npu_device_lock(dev);
 	if (dev->nr_engines < NPU_PMU_MAX_ENGINES) {
-		index = dev->nr_engines++;
+		index = dev->nr_engines;
+		WRITE_ONCE(dev->nr_engines, index + 1);
 		dev->engines[index].index = index;
+		dev->engines[index].bit = BIT_ULL(index);
 		strscpy(dev->engines[index].name, name, NPU_PMU_ENGINE_NAME_SIZE);
 		dev->engines[index].bank = dev->bank_of_all_engines;
 		if (dev->bank_of_all_engines)

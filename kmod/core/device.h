@@ -31,6 +31,8 @@
 struct npu_engine {
 	char name[NPU_PMU_ENGINE_NAME_SIZE];
 	unsigned int index;
+	/* Its place in masks of engines. */
+	u64 bit;
 	struct npu_pmu_bank *bank;
 	u64 busy_ns;
 
@@ -135,7 +137,7 @@ static inline u64 npu_all_engines(const struct npu_pmu_device *dev)
 	return dev->nr_engines ? GENMASK_ULL(dev->nr_engines - 1, 0) : 0;
 }
 
-static inline struct npu_engine *npu_pop_engine(struct npu_pmu_device *dev, u64 *mask)
+static __always_inline struct npu_engine *npu_pop_engine(struct npu_pmu_device *dev, u64 *mask)
 {
 	unsigned int index;
 
@@ -149,22 +151,22 @@ static inline struct npu_engine *npu_pop_engine(struct npu_pmu_device *dev, u64 
 #define npu_for_each_engine(engine, dev, mask) \
 	for (u64 __left = (mask); ((engine) = npu_pop_engine(dev, &__left));)
 
-/* Watchers are reached through RCU, so the lock comes with a read-side section. */
-static inline unsigned long npu_device_lock(struct npu_pmu_device *dev) __acquires(&dev->lock)
-	__acquires(RCU)
+/* Watchers are reached through RCU. Having interrupts off is a read-side section: tell lockdep. */
+static __always_inline unsigned long npu_device_lock(struct npu_pmu_device *dev)
+	__acquires(&dev->lock)
 {
 	unsigned long flags;
 
-	rcu_read_lock();
 	raw_spin_lock_irqsave(&dev->lock, flags);
+	rcu_lock_acquire(&rcu_lock_map);
 	return flags;
 }
 
-static inline void npu_device_unlock(struct npu_pmu_device *dev, unsigned long flags)
-	__releases(&dev->lock) __releases(RCU)
+static __always_inline void npu_device_unlock(struct npu_pmu_device *dev, unsigned long flags)
+	__releases(&dev->lock)
 {
+	rcu_lock_release(&rcu_lock_map);
 	raw_spin_unlock_irqrestore(&dev->lock, flags);
-	rcu_read_unlock();
 }
 
 static inline bool npu_selects(const struct npu_selector *selector,
@@ -181,8 +183,8 @@ static inline int npu_event_index(const struct npu_pmu_device *dev, unsigned int
 }
 
 /* Returns the sums to change. Under dev->lock. */
-static inline struct npu_sums *npu_totals_open(struct npu_pmu_device *dev,
-					       struct npu_totals *totals)
+static __always_inline struct npu_sums *npu_totals_open(struct npu_pmu_device *dev,
+							struct npu_totals *totals)
 {
 	if (unlikely(dev->open_snapshot))
 		npu_totals_save(dev, totals);

@@ -15,57 +15,69 @@
 #include "core/trace.h"
 
 /* In an interrupt, current is a bystander. A kernel thread does many owners' work. */
-static struct task_struct *submitter(u64 client)
+static __always_inline bool is_internal(u64 client)
 {
-	if (client == NPU_PMU_KERNEL_CLIENT || !in_task() || (current->flags & PF_KTHREAD))
-		return &init_task;
-	return current;
+	return client == NPU_PMU_KERNEL_CLIENT || !in_task() || (current->flags & PF_KTHREAD);
 }
 
-static void identify_submitter(struct npu_pmu_job *job, u64 client)
+/* A memset() of these would take twice as long. */
+static __always_inline void clear_progress(struct npu_pmu_job *job)
 {
-	struct task_struct *task = submitter(client);
-	struct pid *thread = task_pid(task);
-	struct npu_owner owner;
+	job->start_ns = 0;
+	job->busy_ns = 0;
+	job->queue_ns = 0;
+	job->uncharged_queue_ns = 0;
+	job->device_ns = 0;
+	job->nr_meters = 0;
+	job->nr_tallies = 0;
+	job->ending = false;
+	job->has_sites = false;
+}
+
+static __always_inline void note_thread(struct npu_pmu_job *job, struct task_struct *task)
+{
+	const struct pid *thread = task_pid(task);
 	unsigned int level;
 
-	if (task == &init_task)
-		client = NPU_PMU_KERNEL_CLIENT;
-	npu_owner_of(task, &owner);
-	job->pid = pid_nr(owner.tgid);
-	job->uid = __kuid_val(owner.uid);
-	job->cgroup_id = cgroup_id(owner.cgroup);
 	/* Copied, because dropping a reference on it at done could free it. */
-	for (level = 0; level <= thread->level && level < NPU_PMU_JOB_PID_LEVELS; level++)
+	job->tid[0] = thread->numbers[0].nr;
+	for (level = 1; level <= thread->level && level < NPU_PMU_JOB_PID_LEVELS; level++)
 		job->tid[level] = thread->numbers[level].nr;
+}
 
-	job->context = npu_context_get(job->device, task, &owner, client);
-	if (job->context) {
-		job->context_id = job->context->id;
-		job->id = ++job->context->last_job_id;
-	} else {
+/* @ctx is NULL for a job that is unattributed. */
+static __always_inline void adopt(struct npu_pmu_job *job, struct npu_context *ctx,
+				  const struct npu_owner *owner, u64 client)
+{
+	job->context = ctx;
+	job->context_id = ctx ? ctx->id : 0;
+	job->id = ctx ? ++ctx->last_job_id : 0;
+	job->pid = owner->tgid->numbers[0].nr;
+	job->uid = __kuid_val(owner->uid);
+	job->cgroup_id = cgroup_id(owner->cgroup);
+	if (ctx)
+		ctx->nr_jobs++;
+	list_add_tail(&job->node, ctx ? &ctx->jobs : &job->device->stray_jobs);
+
+	if (npu_meters_armed_here())
+		npu_meters_follow_job(job, owner, client == NPU_PMU_KERNEL_CLIENT);
+}
+
+static noinline void adopt_by_new_context(struct npu_pmu_job *job, struct task_struct *task,
+					  u64 client)
+{
+	struct npu_context *ctx;
+	struct npu_owner owner;
+
+	npu_owner_of(task, &owner);
+	ctx = npu_context_open(job->device, task, &owner, client);
+	if (!ctx)
 		npu_listeners_job_missed(job, task, &owner);
-	}
-	npu_meters_follow_job(job, &owner, client == NPU_PMU_KERNEL_CLIENT);
-}
-
-static void capture(struct npu_pmu_job *job, struct npu_pmu_device *dev, u64 client)
-{
-	memset(job, 0, offsetof(struct npu_pmu_job, meters));
-	job->device = dev;
-	job->submit_ns = ktime_get_ns();
-	job->waiting_since = job->submit_ns;
-	identify_submitter(job, client);
-	list_add_tail(&job->node, job->context ? &job->context->jobs : &dev->stray_jobs);
-}
-
-static bool is_awaited(struct npu_pmu_job *job)
-{
-	return job->context && npu_audience_of(job->device, job->context)->may_profile;
+	adopt(job, ctx, &owner, client);
 }
 
 /* Copying stacks takes long, so it is done outside the device's lock. */
-static void describe_submitter(struct npu_pmu_job *job, bool to_listeners)
+static noinline void describe_submitter(struct npu_pmu_job *job, bool to_listeners)
 {
 	rcu_read_lock();
 	if (job->has_sites)
@@ -75,30 +87,61 @@ static void describe_submitter(struct npu_pmu_job *job, bool to_listeners)
 	rcu_read_unlock();
 }
 
-static void forget(struct npu_pmu_job *job)
+/* Starts following a job. @engine is NULL if it is not known yet. */
+static __always_inline void capture(struct npu_pmu_job *job, struct npu_pmu_device *dev,
+				    struct npu_engine *engine, u64 client)
+{
+	struct task_struct *task = current;
+	struct npu_context *ctx;
+	unsigned long flags;
+	bool awaited;
+
+	if (unlikely(is_internal(client))) {
+		task = &init_task;
+		client = NPU_PMU_KERNEL_CLIENT;
+	}
+	clear_progress(job);
+	job->device = dev;
+	job->engine = engine;
+	note_thread(job, task);
+
+	flags = npu_device_lock(dev);
+	job->submit_ns = ktime_get_ns();
+	job->waiting_since = job->submit_ns;
+	ctx = npu_context_find(&dev->contexts, task, client);
+	if (likely(ctx)) {
+		adopt(job, ctx, &ctx->owner, client);
+	} else {
+		adopt_by_new_context(job, task, client);
+		ctx = job->context;
+	}
+	awaited = ctx && npu_audience_of(dev, ctx)->may_profile;
+	npu_device_unlock(dev, flags);
+
+	if (awaited || job->has_sites)
+		describe_submitter(job, awaited);
+}
+
+static __always_inline void forget(struct npu_pmu_device *dev, struct npu_pmu_job *job)
 {
 	list_del(&job->node);
 	if (job->nr_meters)
 		npu_meters_leave_job(job);
 	if (job->context)
-		npu_context_put(job->device, job->context);
-	job->context = NULL;
+		npu_context_put(dev, job->context);
 }
 
-static bool submit(struct npu_pmu_job *job, unsigned int engine, const char *name)
+static __always_inline void set_name(struct npu_pmu_job *job, const char *name)
 {
-	struct npu_pmu_device *dev = job->device;
-
-	if (WARN_ON_ONCE(engine >= dev->nr_engines)) {
-		forget(job);
-		job->device = NULL;
-		return false;
-	}
-
-	job->engine = &dev->engines[engine];
+	memset(job->name, 0, sizeof(job->name));
 	if (name)
 		strscpy(job->name, name, sizeof(job->name));
-	return true;
+}
+
+/* Engines are only ever added, and a driver learns of one before it names it. */
+static __always_inline bool has_engine(const struct npu_pmu_device *dev, unsigned int engine)
+{
+	return !WARN_ON_ONCE(engine >= READ_ONCE(dev->nr_engines));
 }
 
 /**
@@ -114,23 +157,13 @@ static bool submit(struct npu_pmu_job *job, unsigned int engine, const char *nam
 void npu_pmu_job_submit(struct npu_pmu_job *job, struct npu_pmu_device *dev, unsigned int engine,
 			u64 client, const char *name)
 {
-	unsigned long flags;
-	bool submitted, awaited;
-
-	job->device = NULL;
-	if (IS_ERR_OR_NULL(dev))
+	if (IS_ERR_OR_NULL(dev) || !has_engine(dev, engine)) {
+		job->device = NULL;
 		return;
+	}
 
-	flags = npu_device_lock(dev);
-	capture(job, dev, client);
-	awaited = is_awaited(job);
-	submitted = submit(job, engine, name);
-	npu_device_unlock(dev, flags);
-	if (!submitted)
-		return;
-
-	if (awaited || job->has_sites)
-		describe_submitter(job, awaited);
+	set_name(job, name);
+	capture(job, dev, &dev->engines[engine], client);
 	trace_npu_job_submit(job);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_submit);
@@ -146,18 +179,13 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_submit);
  */
 void npu_pmu_job_capture(struct npu_pmu_job *job, struct npu_pmu_device *dev, u64 client)
 {
-	unsigned long flags;
-	bool awaited;
-
-	job->device = NULL;
-	if (IS_ERR_OR_NULL(dev))
+	if (IS_ERR_OR_NULL(dev)) {
+		job->device = NULL;
 		return;
+	}
 
-	flags = npu_device_lock(dev);
-	capture(job, dev, client);
-	awaited = is_awaited(job);
-	npu_device_unlock(dev, flags);
-	describe_submitter(job, awaited);
+	set_name(job, NULL);
+	capture(job, dev, NULL, client);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_capture);
 
@@ -171,68 +199,92 @@ void npu_pmu_job_submit_captured(struct npu_pmu_job *job, unsigned int engine, c
 {
 	struct npu_pmu_device *dev = job->device;
 	unsigned long flags;
-	bool submitted;
 
 	if (!dev || WARN_ON_ONCE(job->engine))
 		return;
+	if (!has_engine(dev, engine)) {
+		npu_pmu_job_discard(job);
+		return;
+	}
 
 	flags = npu_device_lock(dev);
-	submitted = submit(job, engine, name);
+	job->engine = &dev->engines[engine];
+	set_name(job, name);
 	npu_device_unlock(dev, flags);
 
-	if (submitted)
-		trace_npu_job_submit(job);
+	trace_npu_job_submit(job);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_submit_captured);
 
-static void end_wait(struct npu_pmu_job *job, u64 until)
+static __always_inline void end_wait(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 until)
 {
-	if (job->device->desc.flags & NPU_PMU_DEVICE_NO_QUEUE_TIME)
+	if (dev->desc.flags & NPU_PMU_DEVICE_NO_QUEUE_TIME)
 		return;
 	job->queue_ns += until - job->waiting_since;
 	job->uncharged_queue_ns += until - job->waiting_since;
 }
 
-/* Whether giving the engine to @job, or to nobody, concerns no meter and no counter. */
-static bool is_unwatched(struct npu_pmu_device *dev, struct npu_engine *engine,
-			 struct npu_pmu_job *job)
+/* Whether the span that is running on the engine concerns a meter or a counter. */
+static __always_inline bool is_watched(struct npu_pmu_device *dev, struct npu_engine *engine)
 {
-	if (dev->metered || !list_empty(&dev->meters))
-		return false;
-	if (engine->bank && (engine->bank->watched || engine->bank->rotate_at != NPU_NEVER ||
-			     !list_empty(&npu_whole_device_listeners)))
-		return false;
-	if (!job)
-		return true;
-	return !job->nr_meters &&
-	       !(engine->bank && job->context && npu_audience_of(dev, job->context)->may_count);
+	return dev->metered || !list_empty(&dev->meters) || (engine->bank && engine->bank->watched);
 }
 
-/* Charges the engine's span so far, then gives it to @job, or to nobody. */
-static void switch_job(struct npu_pmu_device *dev, struct npu_engine *engine,
-		       struct npu_pmu_job *job, u64 now)
+/* Whether that may become so with @job on it. */
+static __always_inline bool brings_watchers(struct npu_pmu_device *dev, struct npu_pmu_job *job)
 {
-	bool unwatched = is_unwatched(dev, engine, job);
-	u64 bit = BIT_ULL(engine->index);
+	if (job->nr_meters)
+		return true;
+	return job->engine->bank &&
+	       (!list_empty(&npu_whole_device_listeners) ||
+		(job->context && npu_audience_of(dev, job->context)->may_count));
+}
 
-	if (!unwatched)
+static __always_inline void vacate(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now)
+{
+	u64 others = ~engine->bit;
+
+	engine->job->waiting_since = now;
+	engine->job = NULL;
+	dev->running &= others;
+	dev->metered &= others;
+}
+
+/* Charges a running job up to @now, and takes it off its engine. */
+static __always_inline void stop_running(struct npu_pmu_device *dev, struct npu_pmu_job *job,
+					 u64 now, bool ending)
+{
+	struct npu_engine *engine = job->engine;
+
+	if (is_watched(dev, engine)) {
+		job->ending = ending;
 		npu_charge_engine(dev, engine, now);
-	else if (engine->job)
-		npu_charge_unwatched(dev, engine, now);
-	if (engine->job)
-		engine->job->waiting_since = now;
-
-	engine->job = job;
-	dev->running &= ~bit;
-	dev->metered &= ~bit;
-	if (job) {
-		dev->running |= bit;
-		if (job->nr_meters)
-			dev->metered |= bit;
-		engine->charged_until = now;
-		engine->charged_until_device = npu_engine_clock(dev, engine, now);
+		vacate(dev, engine, now);
+		npu_replan_engine(dev, engine, now);
+	} else {
+		npu_charge_unwatched(dev, job, now, ending);
+		vacate(dev, engine, now);
 	}
-	if (!unwatched)
+}
+
+static __always_inline void start_running(struct npu_pmu_device *dev, struct npu_pmu_job *job,
+					  u64 now)
+{
+	struct npu_engine *engine = job->engine;
+	bool in_full = engine->job || is_watched(dev, engine) || brings_watchers(dev, job);
+
+	if (in_full) {
+		npu_charge_engine(dev, engine, now);
+		if (engine->job)
+			vacate(dev, engine, now);
+		if (job->nr_meters)
+			dev->metered |= engine->bit;
+	}
+	engine->job = job;
+	dev->running |= engine->bit;
+	engine->charged_until = now;
+	engine->charged_until_device = npu_engine_clock(dev, engine, now);
+	if (in_full)
 		npu_replan_engine(dev, engine, now);
 }
 
@@ -256,8 +308,8 @@ void npu_pmu_job_start(struct npu_pmu_job *job)
 	if (job->engine->job != job) {
 		now = ktime_get_ns();
 		job->start_ns = job->start_ns ?: now;
-		end_wait(job, now);
-		switch_job(dev, job->engine, job, now);
+		end_wait(dev, job, now);
+		start_running(dev, job, now);
 	}
 	npu_device_unlock(dev, flags);
 
@@ -281,7 +333,7 @@ void npu_pmu_job_preempt(struct npu_pmu_job *job)
 
 	flags = npu_device_lock(dev);
 	if (job->engine->job == job)
-		switch_job(dev, job->engine, NULL, ktime_get_ns());
+		stop_running(dev, job, ktime_get_ns(), false);
 	npu_device_unlock(dev, flags);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_preempt);
@@ -306,35 +358,30 @@ void npu_pmu_job_discard(struct npu_pmu_job *job)
 	if (engine && engine->job == job) {
 		engine->charged_until = ktime_get_ns();
 		job->uncharged_queue_ns = 0;
-		switch_job(dev, engine, NULL, engine->charged_until);
+		stop_running(dev, job, engine->charged_until, false);
 	}
-	forget(job);
+	forget(dev, job);
 	job->device = NULL;
 	npu_device_unlock(dev, flags);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_discard);
 
-static void finish(struct npu_pmu_job *job, const struct npu_pmu_report *report)
+/* For a job that firmware counted, or that is not on its engine. */
+static noinline void finish_off_engine(struct npu_pmu_job *job, const struct npu_pmu_report *report)
 {
-	struct npu_engine *engine = job->engine;
-	bool firmware_counts = engine->bank && !engine->bank->desc.ops;
-	u64 now = ktime_get_ns();
-	u64 unseen_ns = 0;
+	struct npu_pmu_device *dev = job->device;
+	u64 now = job->end_ns, unseen_ns = 0;
 
-	job->end_ns = now;
-	if (engine->job == job) {
-		job->ending = !firmware_counts;
-		switch_job(job->device, engine, NULL, now);
-		if (!firmware_counts)
-			return;
+	if (job->engine->job == job) {
+		stop_running(dev, job, now, false);
 	} else if (report && report->start_ns && !job->start_ns) {
 		/* The firmware's clock may be off, but a job cannot run outside its own life. */
 		job->end_ns = clamp(report->end_ns, job->submit_ns, now);
 		job->start_ns = clamp(report->start_ns, job->submit_ns, job->end_ns);
 		unseen_ns = job->end_ns - job->start_ns;
-		end_wait(job, job->start_ns);
+		end_wait(dev, job, job->start_ns);
 	} else {
-		end_wait(job, now);
+		end_wait(dev, job, now);
 	}
 
 	job->ending = true;
@@ -350,6 +397,7 @@ static void finish(struct npu_pmu_job *job, const struct npu_pmu_report *report)
 void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pmu_report *report)
 {
 	struct npu_pmu_device *dev = job->device;
+	struct npu_engine *engine;
 	unsigned long flags;
 
 	if (!dev)
@@ -361,13 +409,18 @@ void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pm
 
 	flags = npu_device_lock(dev);
 	job->status = status;
-	finish(job, report);
+	job->end_ns = ktime_get_ns();
+	engine = job->engine;
+	if (likely(engine->job == job && (!engine->bank || engine->bank->desc.ops))) {
+		stop_running(dev, job, job->end_ns, true);
+	} else {
+		finish_off_engine(job, report);
+	}
 	if (job->context) {
 		job->context->last_job_ns = job->device_ns;
-		if (npu_audience_of(dev, job->context)->nr_seats)
-			npu_listeners_job_done(job);
+		npu_listeners_job_done(dev, job);
 	}
-	forget(job);
+	forget(dev, job);
 	npu_device_unlock(dev, flags);
 
 	trace_npu_job_done(job);

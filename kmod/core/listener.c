@@ -15,11 +15,10 @@
 /* Bounds what a user's own readers add to a hook, which may run with preemption off. */
 #define MAX_PLAIN_STACKS 8
 
-LIST_HEAD(npu_listeners);
+static LIST_HEAD(listeners);
 LIST_HEAD(npu_whole_device_listeners);
 /* Those that want submissions or ranges. */
 static LIST_HEAD(profilers);
-atomic_t npu_nr_sampling_listeners;
 static DEFINE_MUTEX(listeners_mutex);
 atomic64_t npu_listeners_generation = ATOMIC64_INIT(1);
 
@@ -44,12 +43,11 @@ void npu_watchers_changed(void)
 void npu_listener_add(struct npu_listener *listener)
 {
 	mutex_lock(&listeners_mutex);
-	list_add_tail_rcu(&listener->node, &npu_listeners);
+	list_add_tail_rcu(&listener->node, &listeners);
 	if (listener->whole_device)
 		list_add_tail_rcu(&listener->whole_device_node, &npu_whole_device_listeners);
 	if (listener->wants_submissions || listener->wants_ranges)
 		list_add_tail_rcu(&listener->profiler_node, &profilers);
-	atomic_add(!!listener->sample_id, &npu_nr_sampling_listeners);
 	mutex_unlock(&listeners_mutex);
 	npu_watchers_changed();
 }
@@ -62,7 +60,6 @@ void npu_listener_remove(struct npu_listener *listener)
 		list_del_rcu(&listener->whole_device_node);
 	if (listener->wants_submissions || listener->wants_ranges)
 		list_del_rcu(&listener->profiler_node);
-	atomic_sub(!!listener->sample_id, &npu_nr_sampling_listeners);
 	mutex_unlock(&listeners_mutex);
 	npu_watchers_changed();
 	synchronize_rcu();
@@ -101,9 +98,9 @@ static bool passes_filter(const struct npu_listener *listener, const struct npu_
 static bool next_listener(struct npu_seat *seat, const struct npu_pmu_device *dev,
 			  const struct npu_owner *owner, const struct npu_lineage *lineage)
 {
-	struct npu_listener *listener = list_prepare_entry(seat->listener, &npu_listeners, node);
+	struct npu_listener *listener = list_prepare_entry(seat->listener, &listeners, node);
 
-	list_for_each_entry_continue_rcu(listener, &npu_listeners, node) {
+	list_for_each_entry_continue_rcu(listener, &listeners, node) {
 		if (!npu_listener_selects(listener, dev) ||
 		    !passes_filter(listener, owner, lineage))
 			continue;
@@ -135,19 +132,24 @@ void npu_audience_update(struct npu_pmu_device *dev, struct npu_context *ctx, u6
 		audience->seats[audience->nr_seats++] = seat;
 		audience->may_count |= wants_counters(seat.listener);
 		audience->may_profile |= seat.listener->wants_submissions;
+		audience->may_sample |= !!seat.listener->sample_id;
 		if (audience->nr_seats == NPU_NR_SEATS) {
 			audience->may_count = true;
 			audience->may_profile = true;
+			audience->may_sample = true;
 			break;
 		}
 	}
 }
 
 /* An audience that fills the seats is walked on from the last, so none is left out. */
-bool npu_audience_past_seats(struct npu_audience_cursor *cursor)
+const struct npu_seat *npu_audience_past_seats(struct npu_pmu_device *dev, struct npu_context *ctx,
+					       const struct npu_seat *last)
 {
-	return next_listener(&cursor->seat, cursor->dev, &cursor->ctx->owner,
-			     &cursor->ctx->lineage);
+	struct npu_seat *extra = &ctx->audience.seats[NPU_NR_SEATS];
+
+	extra->listener = last->listener;
+	return next_listener(extra, dev, &ctx->owner, &ctx->lineage) ? extra : NULL;
 }
 
 void npu_listeners_job_submitted(const struct npu_pmu_job *job)
@@ -214,15 +216,6 @@ bool npu_listeners_ranges(struct npu_ranges *ranges)
 	return heard;
 }
 
-void npu_listeners_job_done(const struct npu_pmu_job *job)
-{
-	struct npu_audience_cursor at;
-
-	npu_for_each_seat(&at, job->device, job->context)
-		if (npu_listener_takes(at.seat.listener, job))
-			at.seat.listener->ops->job_done(at.seat.listener, job, at.seat.sight);
-}
-
 void npu_listeners_job_missed(const struct npu_pmu_job *job, struct task_struct *task,
 			      const struct npu_owner *owner)
 {
@@ -237,10 +230,10 @@ void npu_listeners_job_missed(const struct npu_pmu_job *job, struct task_struct 
 
 void npu_listeners_context(struct npu_pmu_device *dev, struct npu_context *ctx, bool begins)
 {
-	struct npu_audience_cursor at;
+	const struct npu_seat *seat;
 
-	npu_for_each_seat(&at, dev, ctx)
-		at.seat.listener->ops->context(at.seat.listener, dev, ctx, begins);
+	npu_for_each_seat(seat, dev, ctx)
+		seat->listener->ops->context(seat->listener, dev, ctx, begins);
 }
 
 static bool has_job_for(struct npu_pmu_device *dev, struct npu_context *ctx, void *data)

@@ -25,6 +25,7 @@ struct npu_sample {
 
 /* Called under the device's lock, unless they say otherwise, and for several devices at once. */
 struct npu_listener_ops {
+	/* For any job of its contexts: it asks npu_listener_takes() under its own lock. */
 	void (*job_done)(struct npu_listener *listener, const struct npu_pmu_job *job,
 			 enum npu_sight sight);
 	/* A job that it would have taken has no context, and will not be reported. */
@@ -80,18 +81,8 @@ struct npu_listener {
 	struct list_head whole_device_node;
 };
 
-/* Walks the listeners of one context. */
-struct npu_audience_cursor {
-	struct npu_pmu_device *dev;
-	struct npu_context *ctx;
-	unsigned int next_seat;
-	struct npu_seat seat;
-};
-
-/* Under RCU. The second has those that want counters for all of a device's work. */
-extern struct list_head npu_listeners;
+/* Under RCU. Those that want counters for all of a device's work. */
 extern struct list_head npu_whole_device_listeners;
-extern atomic_t npu_nr_sampling_listeners;
 extern atomic64_t npu_listeners_generation;
 
 /* These may sleep. Once removed, a listener is not called or looked at again. */
@@ -102,8 +93,8 @@ void npu_watchers_changed(void);
 
 bool npu_listener_selects(const struct npu_listener *listener, const struct npu_pmu_device *dev);
 
-static inline bool npu_listener_takes(const struct npu_listener *listener,
-				      const struct npu_pmu_job *job)
+static __always_inline bool npu_listener_takes(const struct npu_listener *listener,
+					       const struct npu_pmu_job *job)
 {
 	return job->submit_ns >= READ_ONCE(listener->window_start) &&
 	       job->submit_ns < READ_ONCE(listener->window_end) &&
@@ -116,8 +107,10 @@ void npu_listeners_job_submitted(const struct npu_pmu_job *job);
 bool npu_listeners_ranges(struct npu_ranges *ranges);
 
 /* The rest run under npu_device_lock(). */
-void npu_audience_update(struct npu_pmu_device *dev, struct npu_context *ctx, u64 generation);
-bool npu_audience_past_seats(struct npu_audience_cursor *cursor);
+void __cold npu_audience_update(struct npu_pmu_device *dev, struct npu_context *ctx,
+				u64 generation);
+const struct npu_seat *npu_audience_past_seats(struct npu_pmu_device *dev, struct npu_context *ctx,
+					       const struct npu_seat *last);
 
 static __always_inline const struct npu_audience *npu_audience_of(struct npu_pmu_device *dev,
 								  struct npu_context *ctx)
@@ -130,28 +123,39 @@ static __always_inline const struct npu_audience *npu_audience_of(struct npu_pmu
 	return &ctx->audience;
 }
 
-static __always_inline bool npu_audience_next(struct npu_audience_cursor *cursor)
+static __always_inline const struct npu_seat *npu_first_seat(struct npu_pmu_device *dev,
+							     struct npu_context *ctx)
 {
-	const struct npu_audience *audience = &cursor->ctx->audience;
-
-	if (cursor->next_seat < audience->nr_seats) {
-		cursor->seat = audience->seats[cursor->next_seat++];
-		return true;
-	}
-	return audience->nr_seats == NPU_NR_SEATS && npu_audience_past_seats(cursor);
+	return npu_audience_of(dev, ctx)->nr_seats ? ctx->audience.seats : NULL;
 }
 
-static __always_inline void npu_audience_begin(struct npu_audience_cursor *cursor,
-					       struct npu_pmu_device *dev, struct npu_context *ctx)
+static __always_inline const struct npu_seat *npu_next_seat(struct npu_pmu_device *dev,
+							    struct npu_context *ctx,
+							    const struct npu_seat *seat)
 {
-	*cursor = (struct npu_audience_cursor){ .dev = dev, .ctx = ctx };
-	npu_audience_of(dev, ctx);
+	const struct npu_audience *audience = &ctx->audience;
+
+	if (seat + 1 < audience->seats + audience->nr_seats)
+		return seat + 1;
+	if (likely(audience->nr_seats < NPU_NR_SEATS))
+		return NULL;
+	return npu_audience_past_seats(dev, ctx, seat);
 }
 
-#define npu_for_each_seat(cursor, device, context) \
-	for (npu_audience_begin(cursor, device, context); npu_audience_next(cursor);)
+/* Walks the listeners of a context. Walks do not nest. */
+#define npu_for_each_seat(seat, dev, ctx) \
+	for ((seat) = npu_first_seat(dev, ctx); (seat); (seat) = npu_next_seat(dev, ctx, seat))
 
-void npu_listeners_job_done(const struct npu_pmu_job *job);
+static __always_inline void npu_listeners_job_done(struct npu_pmu_device *dev,
+						   const struct npu_pmu_job *job)
+{
+	struct npu_context *ctx = job->context;
+	const struct npu_seat *seat;
+
+	npu_for_each_seat(seat, dev, ctx)
+		seat->listener->ops->job_done(seat->listener, job, seat->sight);
+}
+
 void npu_listeners_job_missed(const struct npu_pmu_job *job, struct task_struct *task,
 			      const struct npu_owner *owner);
 void npu_listeners_context(struct npu_pmu_device *dev, struct npu_context *ctx, bool begins);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Meters: which jobs and devices they follow, and how long they live. */
-#include <linux/percpu.h>
-
 #include "core/bank.h"
 #include "core/charge.h"
 #include "core/meter.h"
@@ -21,6 +19,7 @@ struct armed {
 };
 
 static DEFINE_PER_CPU(struct armed, armed);
+DEFINE_PER_CPU(unsigned int, npu_nr_armed_meters);
 
 static LLIST_HEAD(unused);
 
@@ -150,6 +149,7 @@ int npu_meter_arm(struct npu_meter_link *link, enum npu_meter_scope scope)
 		list_add(&link->node, &here->all);
 	else
 		list_add_tail(&link->node, &here->all);
+	__this_cpu_inc(npu_nr_armed_meters);
 	return 0;
 }
 
@@ -161,6 +161,7 @@ void npu_meter_disarm(struct npu_meter_link *link)
 		__this_cpu_dec(armed.nr_fixed);
 	list_del(&link->fixed_node);
 	list_del(&link->node);
+	__this_cpu_dec(npu_nr_armed_meters);
 }
 
 static void set_attached(struct npu_meter *meter, struct npu_pmu_device *dev, bool attached)
@@ -211,17 +212,19 @@ void npu_meters_follow_job(struct npu_pmu_job *job, const struct npu_owner *owne
 	const struct npu_group *group = NULL;
 	struct npu_meter_link *link;
 	struct npu_meter *meter;
+	enum npu_sight sight;
+	unsigned int place;
 	bool room = false;
 
-	if (list_empty(&this_cpu_ptr(&armed)->all))
-		return;
 	job->policy_generation = npu_current_policy()->generation;
 
 	list_for_each_entry(link, &this_cpu_ptr(&armed)->all, node) {
 		meter = link->meter;
 		if ((internal && link->scope != NPU_SCOPE_CPU) ||
-		    !npu_selects(&meter->group->selector, job->device) ||
-		    !npu_access(meter->viewer, job->device, owner))
+		    !npu_selects(&meter->group->selector, job->device))
+			continue;
+		sight = npu_access(meter->viewer, job->device, owner);
+		if (!sight)
 			continue;
 
 		/* A group, armed in a row, has one coverage: all of it gets a place or none. */
@@ -232,8 +235,10 @@ void npu_meters_follow_job(struct npu_pmu_job *job, const struct npu_owner *owne
 		}
 		if (room && !link->left_out && job->nr_meters < NPU_PMU_JOB_METERS) {
 			refcount_inc(&meter->ref);
-			job->sites[job->nr_meters] = 0;
-			job->meters[job->nr_meters++] = meter;
+			place = job->nr_meters++;
+			job->meters[place] = meter;
+			job->sights[place] = sight;
+			job->sites[place] = 0;
 			job->has_sites |= !!meter->ops->site_get;
 		} else {
 			meter->ops->credit(meter, 0, typical_job_ns(job->context), 0);
@@ -241,17 +246,16 @@ void npu_meters_follow_job(struct npu_pmu_job *job, const struct npu_owner *owne
 	}
 }
 
-/* What one of the job's meters may see of it now. */
-enum npu_sight npu_meter_sight(const struct npu_meter *meter, const struct npu_pmu_job *job)
+/* After a change of policy. A job with no context has no owner left to ask about. */
+void npu_meters_look_again(struct npu_pmu_job *job)
 {
-	if (job->context)
-		return npu_access(meter->viewer, job->device, &job->context->owner);
+	const struct npu_owner *owner = job->context ? &job->context->owner : NULL;
+	unsigned int i;
 
-	/* With no owner to ask about, the answer at submit stands until the policy changes. */
-	if (job->policy_generation != npu_current_policy()->generation)
-		return npu_access(meter->viewer, job->device, NULL);
-	return npu_rights(meter->viewer, job->device) & NPU_PMU_RIGHT_COUNTERS ? NPU_SEES_COUNTS :
-										 NPU_SEES_TIMES;
+	/* First, so that a policy that comes meanwhile is noticed next time. */
+	job->policy_generation = npu_current_policy()->generation;
+	for (i = 0; i < job->nr_meters; i++)
+		job->sights[i] = npu_access(job->meters[i]->viewer, job->device, owner);
 }
 
 void npu_meters_find_sites(struct npu_pmu_job *job)

@@ -3,6 +3,7 @@
 #define _NPU_CORE_METER_H
 
 #include <linux/llist.h>
+#include <linux/percpu.h>
 #include <linux/refcount.h>
 
 #include "core/device.h"
@@ -71,8 +72,11 @@ struct npu_meter_link {
 	bool left_out;
 };
 
+DECLARE_PER_CPU(unsigned int, npu_nr_armed_meters);
+
 /* Returns the first member's id at or after *@place, and moves past it; 0 at the end. */
-static inline unsigned int npu_group_next(const struct npu_group *group, unsigned int *place)
+static __always_inline unsigned int npu_group_next(const struct npu_group *group,
+						   unsigned int *place)
 {
 	unsigned int id = 0;
 
@@ -98,8 +102,21 @@ bool npu_group_fits(const struct npu_group *group);
 
 /* Under dev->lock. */
 void npu_meters_follow_job(struct npu_pmu_job *job, const struct npu_owner *owner, bool internal);
-enum npu_sight npu_meter_sight(const struct npu_meter *meter, const struct npu_pmu_job *job);
+void __cold npu_meters_look_again(struct npu_pmu_job *job);
 void npu_meters_leave_job(struct npu_pmu_job *job);
+
+static __always_inline bool npu_meters_armed_here(void)
+{
+	return __this_cpu_read(npu_nr_armed_meters);
+}
+
+/* What each meter of a job that has some may see of it now: an enum npu_sight. */
+static __always_inline const u8 *npu_meters_sights(struct npu_pmu_job *job)
+{
+	if (unlikely(job->policy_generation != npu_current_policy()->generation))
+		npu_meters_look_again(job);
+	return job->sights;
+}
 
 /* In the submitter, under RCU, before the job can start. */
 void npu_meters_find_sites(struct npu_pmu_job *job);

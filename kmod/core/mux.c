@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The multiplexer: decides which events a bank counts next.
+ * The multiplexer: shares out the counters when what is wanted may not fit.
  *
- * Only the watchers of the running jobs and of the whole device have a claim.
- * If all that they want fits, all is counted. Otherwise time is cut into slices,
+ * If it does fit after all, all is counted. Otherwise time is cut into slices,
  * at each job's start and every few milliseconds, and the claims take turns. In
  * a round every event gets one turn. The order within each round is drawn afresh,
  * so no workload can stay in step with it.
@@ -17,10 +16,8 @@
 #include <linux/sort.h>
 
 #include "core/bank.h"
-#include "core/listener.h"
 #include "core/meter.h"
 
-#define SLICE_NS (3 * NSEC_PER_MSEC)
 /* Places in bank->rounds where a key may lie. */
 #define ROUND_WAYS	      4
 #define MAX_PARTY_CLAIMS      96
@@ -58,126 +55,42 @@ static void mark_claim(const struct npu_pmu_bank *bank, const struct npu_claim *
 	}
 }
 
-static void want(struct npu_pmu_bank *bank, unsigned int index)
+void npu_mux_clear_claims(struct npu_pmu_bank *bank)
 {
-	if (!__test_and_set_bit(index, bank->wanted))
-		bank->events[index].last_claim = 0;
+	unsigned int i;
+
+	for (i = 0; i < bank->nr_claims; i++)
+		bank->events[bank->claims[i].index].last_claim = 0;
+	memset(bank->claims_by_party, 0, sizeof(bank->claims_by_party));
+	bank->nr_claims = 0;
 }
 
-static void claim_event(struct npu_pmu_bank *bank, unsigned int index, u64 party,
-			enum npu_rank rank)
+/* One party's claims of one rank on an event count as one. */
+void npu_mux_claim_event(struct npu_pmu_bank *bank, struct npu_bank_event *event, u64 party,
+			 enum npu_rank rank)
 {
-	struct npu_claim claim = { .party = party, .index = index, .rank = rank };
+	const struct npu_claim claim = {
+		.party = party,
+		.index = event->index,
+		.previous = event->last_claim,
+		.rank = rank,
+	};
 	unsigned int place;
 
-	want(bank, index);
-	claim.previous = bank->events[index].last_claim;
 	for (place = claim.previous; place; place = bank->claims[place - 1].previous)
 		if (bank->claims[place - 1].party == party && bank->claims[place - 1].rank == rank)
 			return;
 
 	if (add_claim(bank, &claim))
-		bank->events[index].last_claim = bank->nr_claims;
+		event->last_claim = bank->nr_claims;
 }
 
-static void claim_group(struct npu_pmu_bank *bank, const struct npu_claim *claim)
+void npu_mux_claim_group(struct npu_pmu_bank *bank, const struct npu_group *group, u64 party,
+			 enum npu_rank rank)
 {
-	DECLARE_BITMAP(events, NPU_MAX_DEVICE_EVENTS) = {};
-	unsigned int index;
+	const struct npu_claim claim = { .group = group, .party = party, .rank = rank };
 
-	mark_claim(bank, claim, events);
-	npu_for_each_event(index, bank, events)
-		want(bank, index);
-	add_claim(bank, claim);
-}
-
-/* A watcher of the whole device may not hold counters, or it could starve every tenant. */
-static void claim_for_meter(struct npu_pmu_bank *bank, const struct npu_meter *meter, bool may_hold)
-{
-	const struct npu_group *group = meter->group;
-	struct npu_claim claim = {
-		.group = group,
-		.party = meter->viewer->party,
-		.rank = may_hold && READ_ONCE(group->fixed) ? NPU_RANK_FIXED : NPU_RANK_NORMAL,
-	};
-	int index = npu_bank_index(bank, meter->id);
-
-	if (READ_ONCE(group->nr_ids) == 1) {
-		/* The id is gone if the meter was closed with jobs in flight. */
-		if (index >= 0 && READ_ONCE(group->ids[0]))
-			claim_event(bank, index, meter->viewer->party, claim.rank);
-	} else if (!bank->nr_claims || bank->claims[bank->nr_claims - 1].group != group) {
-		claim_group(bank, &claim);
-	}
-}
-
-/* Whether the device's own watchers need a counter for event @id just now. */
-static bool device_needs(const struct npu_pmu_bank *bank, unsigned int id)
-{
-	int index;
-
-	if (npu_bank_running(bank))
-		return true;
-	index = npu_bank_index(bank, id);
-	return bank->dev->power == NPU_POWER_AWAKE && index >= 0 &&
-	       (bank->events[index].desc->flags & NPU_PMU_EVENT_WHILE_IDLE);
-}
-
-static void claim_for_listener(struct npu_pmu_bank *bank, const struct npu_listener *listener)
-{
-	enum npu_rank rank = listener->background ? NPU_RANK_BACKGROUND : NPU_RANK_NORMAL;
-	unsigned int i;
-	int index;
-
-	for (i = 0; i < listener->nr_ids; i++) {
-		index = npu_bank_index(bank, listener->ids[i]);
-		if (index >= 0 && device_needs(bank, listener->ids[i]))
-			claim_event(bank, index, listener->viewer->party, rank);
-	}
-}
-
-/* Only those who may see the counts can take a counter. */
-static void claim_for_job(struct npu_pmu_bank *bank, struct npu_pmu_job *job)
-{
-	struct npu_audience_cursor at;
-	unsigned int i;
-
-	for (i = 0; i < job->nr_meters; i++)
-		if (npu_meter_sight(job->meters[i], job) == NPU_SEES_COUNTS)
-			claim_for_meter(bank, job->meters[i], true);
-
-	if (!job->context)
-		return;
-	npu_for_each_seat(&at, bank->dev, job->context)
-		if (at.seat.sight == NPU_SEES_COUNTS && npu_listener_takes(at.seat.listener, job))
-			claim_for_listener(bank, at.seat.listener);
-}
-
-static void gather_claims(struct npu_pmu_bank *bank)
-{
-	struct npu_pmu_device *dev = bank->dev;
-	struct npu_listener *listener;
-	struct npu_engine *engine;
-	struct npu_meter *meter;
-
-	if (bank->nr_claims)
-		memset(bank->claims_by_party, 0, sizeof(bank->claims_by_party));
-	bank->nr_claims = 0;
-	bitmap_zero(bank->wanted, NPU_MAX_DEVICE_EVENTS);
-
-	/* The jobs' own watchers first: if the claims overflow, the others lose. */
-	npu_for_each_engine(engine, dev, npu_bank_running(bank))
-		claim_for_job(bank, engine->job);
-
-	list_for_each_entry(meter, &dev->meters, device_node)
-		if (device_needs(bank, meter->id) &&
-		    npu_access(meter->viewer, dev, NULL) == NPU_SEES_COUNTS)
-			claim_for_meter(bank, meter, false);
-
-	list_for_each_entry_rcu(listener, &npu_whole_device_listeners, whole_device_node)
-		if (npu_listener_selects(listener, dev) &&
-		    npu_access(listener->viewer, dev, NULL) == NPU_SEES_COUNTS)
-			claim_for_listener(bank, listener);
+	add_claim(bank, &claim);
 }
 
 /* A rank whose events have all been served starts its next round. */
@@ -287,21 +200,20 @@ static void rotate(struct npu_pmu_bank *bank, const struct npu_pmu_event *sample
 	}
 
 	bitmap_or(served, served, chosen, NPU_MAX_DEVICE_EVENTS);
-	npu_counters_program(bank, chosen);
+	npu_counters_program_some(bank, chosen);
 }
 
-/* Sampling gives way to groups that cannot rotate, and half of the time to other users. */
-static const struct npu_pmu_event *choose_sampled(struct npu_pmu_bank *bank, bool *asked)
+/*
+ * Returns @sampled if it may have a counter, or NULL. It gives way to groups that
+ * cannot rotate, and half of the time to other users.
+ */
+const struct npu_pmu_event *npu_mux_leave_room(struct npu_pmu_bank *bank,
+					       const struct npu_pmu_event *sampled)
 {
-	const struct npu_pmu_event *sampled = npu_sampling_choose(bank);
+	bool yields = prandom_u32_state(&bank->dev->random) & 1;
 	DECLARE_BITMAP(fixed, NPU_MAX_DEVICE_EVENTS) = {};
 	unsigned int i;
-	bool yields;
 
-	*asked = sampled;
-	if (!sampled)
-		return NULL;
-	yields = prandom_u32_state(&bank->dev->random) & 1;
 	for (i = 0; i < bank->nr_claims; i++)
 		if (bank->claims[i].rank == NPU_RANK_FIXED ||
 		    (yields && bank->claims[i].rank == NPU_RANK_NORMAL &&
@@ -310,39 +222,18 @@ static const struct npu_pmu_event *choose_sampled(struct npu_pmu_bank *bank, boo
 	return npu_counters_fit(bank, fixed, sampled) ? sampled : NULL;
 }
 
-void npu_mux_plan(struct npu_pmu_bank *bank, u64 now)
+/* Programs the counters, with room for @sampled if any. Returns whether every event got one. */
+bool npu_mux_share(struct npu_pmu_bank *bank, const struct npu_pmu_event *sampled)
 {
-	struct npu_pmu_device *dev = bank->dev;
-	bool asked, fits, was_watched = bank->watched;
-	const struct npu_pmu_event *sampled;
+	DECLARE_BITMAP(wanted, NPU_MAX_DEVICE_EVENTS) = {};
+	struct npu_bank_event *event;
 
-	lockdep_assert_held(&dev->lock);
-
-	/* Firmware counts all of its events all of the time. */
-	if (!bank->desc.ops)
-		return;
-
-	npu_counters_stop_sampling(bank);
-	gather_claims(bank);
-	sampled = choose_sampled(bank, &asked);
-	bank->watched = bank->nr_claims || sampled;
-	if (!bank->watched && !was_watched)
-		return;
-
-	bank->rotate_at = NPU_NEVER;
-	if (dev->power == NPU_POWER_SUSPENDED || dev->resetting ||
-	    bank->state != NPU_PMU_BANK_READY) {
-		npu_counters_stop_all(bank);
-		return;
-	}
-
-	fits = npu_counters_fit(bank, bank->wanted, sampled);
-	if (fits)
-		npu_counters_program(bank, bank->wanted);
-	else
+	npu_for_each_wanted(event, bank)
+		__set_bit(event->index, wanted);
+	if (!npu_counters_fit(bank, wanted, sampled)) {
 		rotate(bank, sampled);
-	if (sampled)
-		npu_counters_start_sampling(bank);
-	if (!fits || bank->refused || asked)
-		bank->rotate_at = now + SLICE_NS;
+		return false;
+	}
+	npu_counters_program(bank);
+	return true;
 }

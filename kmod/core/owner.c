@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Snapshots of a submitter's identity. */
-#include <linux/cgroup.h>
-#include <linux/cred.h>
 #include <linux/pid.h>
 #include <linux/pid_namespace.h>
-#include <linux/sched/signal.h>
 #include <linux/user_namespace.h>
 
-#include "compat/task.h"
 #include "core/owner.h"
 
 /* Names a process for good, although its PID will be used again. Under RCU. */

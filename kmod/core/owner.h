@@ -3,7 +3,11 @@
 #define _NPU_CORE_OWNER_H
 
 #include <linux/capability.h>
+#include <linux/cred.h>
+#include <linux/sched/signal.h>
 #include <linux/uidgid.h>
+
+#include "compat/task.h"
 
 /*
  * Who submitted a job. The credentials are copied, since a reference on struct
@@ -29,6 +33,19 @@ struct npu_lineage {
 
 u64 npu_process_key(struct task_struct *task);
 void npu_lineage_of(struct task_struct *task, struct npu_lineage *lineage);
+
+/* Whether @owner, a snapshot of this task's process, is still true. As for npu_owner_of(). */
+static __always_inline bool npu_owner_holds(const struct npu_owner *owner, struct task_struct *task)
+{
+	const struct cred *cred = __task_cred(task);
+
+	return owner->cgroup == task_dfl_cgroup(task) && owner->user_ns == cred->user_ns &&
+	       uid_eq(owner->uid, cred->uid) && uid_eq(owner->euid, cred->euid) &&
+	       uid_eq(owner->suid, cred->suid) && gid_eq(owner->gid, cred->gid) &&
+	       gid_eq(owner->egid, cred->egid) && gid_eq(owner->sgid, cred->sgid) &&
+	       !memcmp(&owner->caps, &cred->cap_permitted, sizeof(owner->caps)) &&
+	       owner->dumpable == compat_task_dumpable(task);
+}
 
 void npu_owner_of(struct task_struct *task, struct npu_owner *owner);
 void npu_owner_get(const struct npu_owner *owner);

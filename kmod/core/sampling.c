@@ -33,26 +33,26 @@ const struct npu_pmu_event *npu_sampling_choose(struct npu_pmu_bank *bank)
 {
 	struct npu_sampling *sampling = &bank->sampling;
 	u64 running = npu_bank_running(bank);
-	struct npu_audience_cursor at;
+	const struct npu_seat *seat;
 	struct npu_pmu_job *job;
 	u64 best = 0;
 	u32 draw;
 
-	if (!atomic_read(&npu_nr_sampling_listeners) || !running || (running & (running - 1)))
+	if (!running || (running & (running - 1)))
 		return NULL;
 	job = bank->dev->engines[__ffs64(running)].job;
-	if (!job->context)
+	if (!job->context || !npu_audience_of(bank->dev, job->context)->may_sample)
 		return NULL;
 
 	draw = prandom_u32_state(&bank->dev->random);
-	npu_for_each_seat(&at, bank->dev, job->context) {
-		u64 party = at.seat.listener->viewer->party;
+	npu_for_each_seat(seat, bank->dev, job->context) {
+		u64 party = seat->listener->viewer->party;
 		u64 lot = (u64)jhash_2words(party, party >> 32, draw) << 32 |
 			  prandom_u32_state(&bank->dev->random) | 1;
 
-		if (samples(&at.seat, bank, job) && lot > best) {
+		if (samples(seat, bank, job) && lot > best) {
 			best = lot;
-			sampling->id = at.seat.listener->sample_id;
+			sampling->id = seat->listener->sample_id;
 			sampling->party = party;
 		}
 	}
@@ -60,9 +60,9 @@ const struct npu_pmu_event *npu_sampling_choose(struct npu_pmu_bank *bank)
 		return NULL;
 
 	sampling->period = U64_MAX;
-	npu_for_each_seat(&at, bank->dev, job->context)
-		if (samples(&at.seat, bank, job) && at.seat.listener->sample_id == sampling->id)
-			sampling->period = min(sampling->period, at.seat.listener->sample_period);
+	npu_for_each_seat(seat, bank->dev, job->context)
+		if (samples(seat, bank, job) && seat->listener->sample_id == sampling->id)
+			sampling->period = min(sampling->period, seat->listener->sample_period);
 	sampling->event = bank->events[npu_bank_index(bank, sampling->id)].desc;
 	return sampling->event;
 }
@@ -132,11 +132,11 @@ static void take_sample(struct npu_pmu_bank *bank, u64 position)
 	struct npu_pmu_job *job = sampling->job;
 	struct npu_sampling_state *state = sampling->state;
 	const struct npu_sample sample = { job, ktime_get_ns(), position, state->weight };
-	struct npu_audience_cursor at;
+	const struct npu_seat *seat;
 
-	npu_for_each_seat(&at, bank->dev, job->context)
-		if (samples(&at.seat, bank, job) && at.seat.listener->sample_id == sampling->id)
-			at.seat.listener->ops->sample(at.seat.listener, &sample);
+	npu_for_each_seat(seat, bank->dev, job->context)
+		if (samples(seat, bank, job) && seat->listener->sample_id == sampling->id)
+			seat->listener->ops->sample(seat->listener, &sample);
 
 	if (sample.time_ns - state->time_ns < MIN_INTERVAL_NS)
 		state->least_period = 2 * state->weight;

@@ -9,7 +9,7 @@
 
 #define CREDIT_NS (10 * NSEC_PER_MSEC)
 
-static u64 next_tick(struct npu_pmu_device *dev, u64 now)
+static __always_inline u64 next_tick(struct npu_pmu_device *dev, u64 now)
 {
 	struct npu_pmu_bank *bank;
 	u64 next = NPU_NEVER;
@@ -30,7 +30,7 @@ static u64 next_tick(struct npu_pmu_device *dev, u64 now)
 }
 
 /* Never puts the timer off: short jobs on one engine would starve a long one on another. */
-static void schedule_tick(struct npu_pmu_device *dev, u64 now)
+static __always_inline void schedule_tick(struct npu_pmu_device *dev, u64 now)
 {
 	u64 next = next_tick(dev, now);
 
@@ -47,13 +47,13 @@ static void schedule_tick(struct npu_pmu_device *dev, u64 now)
 void npu_replan_engine(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now)
 {
 	if (engine->bank)
-		npu_mux_plan(engine->bank, now);
+		npu_plan_bank(engine->bank, now);
 	schedule_tick(dev, now);
 }
 
 void npu_replan_bank(struct npu_pmu_bank *bank, u64 now)
 {
-	npu_mux_plan(bank, now);
+	npu_plan_bank(bank, now);
 	schedule_tick(bank->dev, now);
 }
 
@@ -62,7 +62,7 @@ void npu_replan_device(struct npu_pmu_device *dev, u64 now)
 	struct npu_pmu_bank *bank;
 
 	npu_for_each_bank(bank, dev)
-		npu_mux_plan(bank, now);
+		npu_plan_bank(bank, now);
 	schedule_tick(dev, now);
 }
 
@@ -86,7 +86,7 @@ static enum hrtimer_restart npu_tick(struct hrtimer *timer)
 	npu_charge_device(dev, now);
 	npu_for_each_bank(bank, dev)
 		if (now >= bank->rotate_at || bank->refused)
-			npu_mux_plan(bank, now);
+			npu_plan_bank(bank, now);
 
 	/* Hooks start the timer too, so it is only ever started under the lock. */
 	schedule_tick(dev, now);

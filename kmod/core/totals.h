@@ -44,7 +44,7 @@ void npu_totals_freeze(struct npu_pmu_device *dev);
 void npu_totals_thaw(struct npu_pmu_device *dev);
 const struct npu_sums *npu_totals_frozen(struct npu_pmu_device *dev,
 					 const struct npu_totals *totals);
-void npu_totals_save(struct npu_pmu_device *dev, struct npu_totals *totals);
+void __cold npu_totals_save(struct npu_pmu_device *dev, struct npu_totals *totals);
 
 int npu_totals_init(struct npu_totals *totals, unsigned int capacity);
 void npu_totals_destroy(struct npu_totals *totals);

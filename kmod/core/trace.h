@@ -107,7 +107,7 @@ TRACE_EVENT(npu_counter_overflow,
 		if (hweight64(running) == 1)
 			NPU_JOB_ASSIGN(dev->engines[__ffs64(running)].job);
 		__entry->counter = counter;
-		memcpy(__entry->event, dev->events[bank->counters[counter].index]->name,
+		memcpy(__entry->event, dev->events[bank->counters[counter].event->index]->name,
 		       NPU_PMU_EVENT_NAME_SIZE);
 	),
 	TP_printk(NPU_JOB_FORMAT " counter=%u event=%s", __entry->device, __entry->engine,

@@ -57,14 +57,19 @@ void npu_viewer_set_watch(struct npu_viewer *viewer, const struct npu_watch *wat
 void npu_viewer_log_refusal(const struct npu_viewer *viewer, const char *reason);
 
 /* Returns 0 for a PID that the viewer's namespace does not have. */
-static inline u32 npu_viewer_pid(const struct npu_viewer *viewer, struct pid *pid)
+static inline u32 npu_viewer_pid(const struct npu_viewer *viewer, const struct pid *pid)
 {
-	return pid_nr_ns(pid, ns_of_pid(viewer->self.tgid));
+	const struct pid *own = viewer->self.tgid;
+	unsigned int level = own->level;
+
+	if (!pid || level > pid->level || pid->numbers[level].ns != own->numbers[level].ns)
+		return 0;
+	return pid->numbers[level].nr;
 }
 
 /* @tids are the numbers of a thread of @tgid at each level, as a job keeps them. */
-static inline u32 npu_viewer_tid(const struct npu_viewer *viewer, struct pid *tgid, const u32 *tids,
-				 unsigned int nr_tids)
+static inline u32 npu_viewer_tid(const struct npu_viewer *viewer, const struct pid *tgid,
+				 const u32 *tids, unsigned int nr_tids)
 {
 	unsigned int level = viewer->self.tgid->level;
 
@@ -74,7 +79,9 @@ static inline u32 npu_viewer_tid(const struct npu_viewer *viewer, struct pid *tg
 /* Returns (u32)-1 for a uid that the viewer's namespace does not have. */
 static inline u32 npu_viewer_uid(const struct npu_viewer *viewer, kuid_t uid)
 {
-	return from_kuid(viewer->cred->user_ns, uid);
+	struct user_namespace *ns = viewer->cred->user_ns;
+
+	return likely(ns == &init_user_ns) ? __kuid_val(uid) : from_kuid(ns, uid);
 }
 
 #endif /* _NPU_CORE_VIEWER_H */

@@ -222,25 +222,26 @@ struct npu_pmu_job {
 	u32 uid;
 	u32 tid[NPU_PMU_JOB_PID_LEVELS];
 	char name[NPU_PMU_JOB_NAME_SIZE];
-
 	u64 submit_ns;
-	u64 start_ns;
 	u64 end_ns;
 	u64 waiting_since;
+	int status;
+
+	/* These start from zero. */
+	u64 start_ns;
 	u64 busy_ns;
 	u64 queue_ns;
 	u64 uncharged_queue_ns;
 	u64 device_ns;
-	int status;
+	u8 nr_meters;
+	u8 nr_tallies;
 	bool ending;
 	bool has_sites;
 
+	/* The counts above say how much of these is in use. @sights are as of that policy. */
 	unsigned int policy_generation;
-	unsigned int nr_meters;
-	unsigned int nr_tallies;
-
-	/* Not cleared for each job: the counts above say how much is in use. */
 	struct npu_meter *meters[NPU_PMU_JOB_METERS];
+	u8 sights[NPU_PMU_JOB_METERS];
 	u8 sites[NPU_PMU_JOB_METERS];
 	u8 tally_index[NPU_PMU_JOB_TALLIES];
 	struct {

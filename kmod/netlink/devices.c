@@ -100,7 +100,7 @@ static int put_event(struct sk_buff *skb, struct npu_pmu_device *dev, const stru
 		description = bank->events[index].desc->description;
 		engines |= bank->desc.engines;
 		flags |= NPU_PMU_EVENT_F_HARDWARE;
-		if (bank->desc.ops && npu_bank_needs_counter(bank, index))
+		if (bank->desc.ops && bank->events[index].needs_counter)
 			flags |= NPU_PMU_EVENT_F_NEEDS_COUNTER;
 		if (bank->events[index].desc->flags & NPU_PMU_EVENT_WHILE_IDLE)
 			flags |= NPU_PMU_EVENT_F_WHILE_IDLE;
