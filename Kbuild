@@ -32,6 +32,9 @@ npusim-y += $(addprefix kmod/sim/model/, coresight.o ethosu.o model.o v3d.o)
 endif
 endif
 
+# Only for the guests of tools/vm.
+obj-$(NPU_VM) += tools/vm/module/npuvm_awake.o
+
 $(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y)): \
 	ccflags-y += '-Dpr_fmt(f)=KBUILD_MODNAME ": " f'
 

@@ -39,8 +39,50 @@ static int npusim_runtime_resume(struct device *dev)
 	return 0;
 }
 
-static const struct dev_pm_ops pm_ops = { RUNTIME_PM_OPS(npusim_runtime_suspend,
-							 npusim_runtime_resume, NULL) };
+/* As ethosu's timeout handler does, whoever holds a reference. */
+int npusim_force_suspend(struct npusim *sim)
+{
+	/* With a job's reference alone, it would not be resumed. */
+	pm_runtime_get_noresume(sim->dev);
+	return pm_runtime_force_suspend(sim->dev);
+}
+
+int npusim_force_resume(struct npusim *sim)
+{
+	int err = pm_runtime_force_resume(sim->dev);
+
+	pm_runtime_put_noidle(sim->dev);
+	return err;
+}
+
+/* Running jobs stand still until the system wakes, and the counters lose their power. */
+static int npusim_suspend(struct device *dev)
+{
+	struct npusim *sim = dev_get_drvdata(dev);
+	struct npusim_engine *engine;
+
+	npusim_for_each_engine(engine, sim)
+		npusim_engine_pause(engine);
+	return npusim_force_suspend(sim);
+}
+
+static int npusim_resume(struct device *dev)
+{
+	struct npusim *sim = dev_get_drvdata(dev);
+	int err = npusim_force_resume(sim);
+	struct npusim_engine *engine;
+
+	npusim_for_each_engine(engine, sim)
+		npusim_engine_unpause(engine);
+	return err;
+}
+
+static const struct dev_pm_ops pm_ops = {
+	.suspend = npusim_suspend,
+	.resume = npusim_resume,
+	.runtime_suspend = npusim_runtime_suspend,
+	.runtime_resume = npusim_runtime_resume,
+};
 
 static int register_npu(struct npusim *sim)
 {

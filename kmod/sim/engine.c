@@ -3,6 +3,7 @@
  * An engine: a ring of jobs, and a timer that plays the first one out in steps.
  * It keeps pace with the clock where it can, and falls behind where it cannot.
  */
+#include <linux/interrupt.h>
 #include <linux/math64.h>
 
 #include "compat/timer.h"
@@ -189,6 +190,10 @@ static enum hrtimer_restart step(struct hrtimer *timer)
 	unsigned long flags;
 
 	spin_lock_irqsave(&engine->lock, flags);
+	if (engine->paused) {
+		spin_unlock_irqrestore(&engine->lock, flags);
+		return HRTIMER_NORESTART;
+	}
 	job = running_job(engine);
 	if (job && !engine->stopped) {
 		play_step(engine, job);
@@ -238,7 +243,14 @@ bool npusim_engine_is_stuck(struct npusim_engine *engine)
 	return stuck;
 }
 
-/* Lets a job that hangs go further, at its usual pace. */
+/* At its usual pace, without making up for the time that it stood still. */
+static void go_on(struct npusim_engine *engine, struct npusim_job *job)
+{
+	engine->turn_cycles = ns_to_cycles(engine->sim, ktime_get_ns() - engine->turn_start_ns);
+	schedule_step(engine, job, 0);
+}
+
+/* Lets a job that hangs go further. */
 void npusim_engine_play_until(struct npusim_engine *engine, unsigned int quarters)
 {
 	struct npusim_job *job;
@@ -247,10 +259,32 @@ void npusim_engine_play_until(struct npusim_engine *engine, unsigned int quarter
 	job = running_job(engine);
 	if (job && job->quarters < quarters) {
 		job->quarters = quarters;
-		engine->turn_cycles = ns_to_cycles(engine->sim,
-						   ktime_get_ns() - engine->turn_start_ns);
-		schedule_step(engine, job, 0);
+		go_on(engine, job);
 	}
+	spin_unlock_irq(&engine->lock);
+}
+
+/* Afterwards it plays nothing and has no interrupt in progress, though it still takes jobs. */
+void npusim_engine_pause(struct npusim_engine *engine)
+{
+	spin_lock_irq(&engine->lock);
+	engine->paused = true;
+	spin_unlock_irq(&engine->lock);
+
+	hrtimer_cancel(&engine->timer);
+	if (engine->pmu && engine->pmu->irq)
+		synchronize_irq(engine->pmu->irq);
+}
+
+void npusim_engine_unpause(struct npusim_engine *engine)
+{
+	struct npusim_job *job;
+
+	spin_lock_irq(&engine->lock);
+	engine->paused = false;
+	job = running_job(engine);
+	if (job)
+		go_on(engine, job);
 	spin_unlock_irq(&engine->lock);
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Faults that a test can inject. Each runs in the writer's task, with the device bound. */
 #include <linux/delay.h>
-#include <linux/pm_runtime.h>
 #include <linux/sched/signal.h>
 
 #include "sim/sim.h"
@@ -58,6 +57,15 @@ static int hang(struct npusim *sim)
 	return 0;
 }
 
+static int go_on(struct npusim *sim)
+{
+	struct npusim_engine *engine;
+
+	npusim_for_each_engine(engine, sim)
+		npusim_engine_play_until(engine, NPUSIM_QUARTERS);
+	return 0;
+}
+
 static int perfmon(struct npusim *sim)
 {
 	if (npusim_part(&sim->config)->layout == &npusim_coresight)
@@ -94,22 +102,6 @@ static int signal_fence(struct npusim *sim)
 	return fail_submit(sim, NPUSIM_SUBMIT_SIGNALS_FENCE);
 }
 
-/* As ethosu's timeout handler does, whoever holds a reference. */
-static int force_suspend(struct npusim *sim)
-{
-	/* With the job's reference alone, it would not be resumed. */
-	pm_runtime_get_noresume(sim->dev);
-	return pm_runtime_force_suspend(sim->dev);
-}
-
-static int force_resume(struct npusim *sim)
-{
-	int err = pm_runtime_force_resume(sim->dev);
-
-	pm_runtime_put_noidle(sim->dev);
-	return err;
-}
-
 static int stranger_zeroes(struct npusim *sim)
 {
 	act_on_all(sim, NPUSIM_STRANGER_ZEROES);
@@ -135,6 +127,7 @@ static const struct fault {
 	int (*end)(struct npusim *sim);
 } faults[] = {
 	{ "hang", hang },
+	{ "go_on", go_on },
 	{ "preempt", preempt },
 	{ "reset", reset },
 	{ "internal_job", npusim_run_internal_job },
@@ -142,7 +135,7 @@ static const struct fault {
 	{ "signal_fence", signal_fence },
 	{ "perfmon", perfmon },
 	{ "wipe", begin_reset, end_reset },
-	{ "timeout", force_suspend, force_resume },
+	{ "timeout", npusim_force_suspend, npusim_force_resume },
 	{ "zero", stranger_zeroes, stranger_leaves },
 	{ "disable", stranger_disables, stranger_disables },
 };

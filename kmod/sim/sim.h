@@ -128,6 +128,8 @@ struct npusim_engine {
 	/* The first is running. */
 	struct list_head ring;
 	bool unplugged;
+	/* For a system suspend. */
+	bool paused;
 	/* The first job has been played out, and the driver has yet to take the interrupt. */
 	bool stopped;
 	bool has_perfmon;
@@ -223,6 +225,8 @@ int npusim_api_get(struct npusim *sim);
 /* device.c */
 int npusim_drivers_register(void);
 void npusim_drivers_unregister(void);
+int npusim_force_suspend(struct npusim *sim);
+int npusim_force_resume(struct npusim *sim);
 const char *npusim_driver_name(enum npusim_mode mode);
 
 /* faults.c */
@@ -256,6 +260,8 @@ void npusim_engine_queue(struct npusim_job *job);
 void npusim_engine_complete(struct npusim_engine *engine);
 bool npusim_engine_is_stuck(struct npusim_engine *engine);
 void npusim_engine_play_until(struct npusim_engine *engine, unsigned int quarters);
+void npusim_engine_pause(struct npusim_engine *engine);
+void npusim_engine_unpause(struct npusim_engine *engine);
 bool npusim_engine_preempt(struct npusim_engine *engine);
 bool npusim_engine_abort(struct npusim_engine *engine, int status);
 void npusim_engine_unplug(struct npusim_engine *engine);

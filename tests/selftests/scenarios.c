@@ -254,4 +254,57 @@ TEST_F_TIMEOUT(hotplug, groups_and_overflows_move_and_then_the_pmu_goes, SLOW_TE
 	EXPECT_NE(0, access("/sys/bus/event_source/devices/npu_dev_1", F_OK));
 }
 
+TEST_F_TIMEOUT(hotplug, job_is_counted_exactly_across_system_suspends, SLOW_TEST)
+{
+	const uint64_t cycles = 1000000;
+	struct device device = device_create("");
+
+	run_as(NULL) {
+		const int events[] = { device_event_open(&device, "active_cycles"),
+				       task_event_open(&device, "cycles", 0) };
+		struct reader *reader = OPEN_READER(.events = "cycles");
+		long long before = file_number("/sys/power/suspend_stats/success");
+		int sim = device_open(&device), handle = hang_a_job(&device, sim, cycles);
+		size_t i;
+
+		system_suspend(false);
+		system_suspend(true);
+		EXPECT_EQ(before + 2, file_number("/sys/power/suspend_stats/success"));
+		EXPECT_EQ(cycles / 2, event_read(events[0]).value);
+
+		device_inject(&device, "go_on");
+		ASSERT_EQ(0, sim_wait(sim, handle, NULL));
+		EXPECT_EQ(cycles, exact_total(reader, 0));
+		for (i = 0; i < ARRAY_SIZE(events); i++) {
+			struct reading reading = event_read(events[i]);
+
+			EXPECT_EQ(cycles, reading.value);
+			EXPECT_EQ(reading.enabled, reading.running);
+		}
+	}
+}
+
+/* Its driver says nothing, and the simulator warns of any access to its registers meanwhile. */
+TEST_F_TIMEOUT(hotplug, stock_driver_loses_coverage_in_a_system_suspend, SLOW_TEST)
+{
+	struct reader *reader;
+	struct device device;
+	struct totals totals;
+	int sim, handle;
+
+	module_load("npu_pmu_observe");
+	module_load("npu_pmu_v3d");
+	device = device_create("mode=ring registers=v3d-42");
+	reader = OPEN_READER(.device = device.number, .events = "cycles");
+	sim = device_open(&device);
+	handle = hang_a_job(&device, sim, 1000000);
+
+	system_suspend(true);
+	device_inject(&device, "go_on");
+	ASSERT_EQ(0, sim_wait(sim, handle, NULL));
+	wait_until((totals = reader_totals(reader)).sums.jobs);
+	EXPECT_LE(totals.counts[0].value, 1000000);
+	EXPECT_LT(totals.counts[0].counted_ns, totals.counts[0].wanted_ns);
+}
+
 TEST_HARNESS_MAIN

@@ -131,7 +131,7 @@ static void preempt(unsigned int slot)
 	check(!error || error == -ESRCH, "preempting: %s", strerror(-error));
 }
 
-/* What a system suspend does to a driver, in the middle of a job. */
+/* What a driver's timeout handler does, while a job runs on. */
 static void force_suspend(unsigned int slot)
 {
 	struct instance *instance = shared->round.slots[slot];
@@ -152,15 +152,23 @@ static void force_suspend(unsigned int slot)
 	shared->tallies[FORCED_SUSPENDS]++;
 }
 
-/* The first stage of a system suspend. From the next on, the guest would lose its files. */
-static void freeze(unsigned int slot)
+static void mark_suspend_edges(void)
+{
+	unsigned int slot;
+
+	for (slot = 0; slot < NR_SLOTS; slot++)
+		shared->round.slots[slot]->suspend_edges++;
+}
+
+static void suspend_system(unsigned int slot)
 {
 	(void)slot;
-	file_write("/sys/power/pm_test", "freezer");
 	hotplug_lock();
-	file_write("/sys/power/state", "freeze");
+	mark_suspend_edges();
+	system_suspend(one_in(2));
+	mark_suspend_edges();
 	hotplug_unlock();
-	shared->tallies[FREEZES]++;
+	shared->tallies[SYSTEM_SUSPENDS]++;
 }
 
 void devices_create(void)
@@ -175,7 +183,8 @@ void devices_create(void)
 void devices_disturb(void)
 {
 	static void (*const actions[])(unsigned int) = {
-		replace, replace, reset, reset, preempt, force_suspend, force_suspend, freeze,
+		replace, replace,	reset,	       reset,
+		preempt, force_suspend, force_suspend, suspend_system,
 	};
 	unsigned int slot = random_below(NR_SLOTS);
 

@@ -25,7 +25,7 @@ static const char *const tally_names[NR_TALLIES] = {
 	[REMOVALS] = "removals under load",
 	[RESETS] = "resets",
 	[FORCED_SUSPENDS] = "forced suspends",
-	[FREEZES] = "freezes",
+	[SYSTEM_SUSPENDS] = "system suspends",
 	[RELOADS] = "module reloads",
 };
 
@@ -176,7 +176,6 @@ static bool round_passes(uint64_t duration_ns)
 
 	memset(&shared->round, 0, sizeof(shared->round));
 	setting_change(PARANOID, -1);
-	setting_change("/sys/module/suspend/parameters/pm_test_delay", 0);
 	pid = fork();
 	if (!pid) {
 		random_seed(seed);
@@ -188,7 +187,6 @@ static bool round_passes(uint64_t duration_ns)
 	shared->round.stopping = true;
 	machine_restore();
 	last_cpu_set_online(true);
-	file_write("/sys/power/pm_test", "none");
 	modules_unload_all();
 	modules_load_default();
 	shared->tallies[RELOADS]++;

@@ -26,7 +26,7 @@ struct instance {
 	unsigned int nr_engines;
 	/* Set before its removal starts. */
 	atomic_bool leaving;
-	/* Goes up before and after each forced suspend, in which its driver fails new jobs. */
+	/* Goes up before and after each suspend, in which its driver fails new jobs. */
 	atomic_uint suspend_edges;
 	/* The jobs that its driver accepted: what every output must add up to. */
 	atomic_ullong jobs;
@@ -52,7 +52,7 @@ enum tally {
 	REMOVALS,
 	RESETS,
 	FORCED_SUSPENDS,
-	FREEZES,
+	SYSTEM_SUSPENDS,
 	RELOADS,
 	NR_TALLIES,
 };

@@ -20,6 +20,16 @@ static void rest(void)
 	usleep(random_below(60000));
 }
 
+static const char *settings_of(unsigned int device)
+{
+	unsigned int i = shared->round.nr_instances;
+
+	while (i--)
+		if (shared->round.instances[i].device.number == device)
+			return shared->round.instances[i].settings;
+	return "the guest's own device";
+}
+
 /* Returns how many jobs it took from the ring. The first of the reader's events is macs. */
 static unsigned int drain_and_check(struct reader *reader)
 {
@@ -29,18 +39,18 @@ static unsigned int drain_and_check(struct reader *reader)
 		const struct npu_pmu_record_job *job = reader->jobs[i];
 		const struct npu_pmu_count *count = record_counts(job);
 		uint64_t macs = strtoul(job->name, NULL, 10) * MACS_UNIT;
+		bool whole;
 
 		check(job->submit_ns <= job->end_ns, "a job ended before it was submitted");
 		/* Stock drivers give no names. */
 		if (!macs)
 			continue;
-		check(count->value <= macs, "a job of %" PRIu64 " macs counted %llu", macs,
-		      count->value);
-		if (job->status || exact(count) == NOT_EXACT)
-			continue;
-		check(count->value == macs, "a job of %" PRIu64 " macs counted exactly %llu", macs,
-		      count->value);
-		shared->tallies[RECORDS_CHECKED]++;
+		whole = !job->status && exact(count) != NOT_EXACT;
+		check(whole ? count->value == macs : count->value <= macs,
+		      "%s: a job of %" PRIu64 " macs counted %llu, in %llu ns of %llu",
+		      settings_of(job->owner.device), macs, count->value, count->counted_ns,
+		      count->wanted_ns);
+		shared->tallies[RECORDS_CHECKED] += whole;
 	}
 	for (i = 0; i < reader->nr_submits; i++)
 		shared->tallies[STACKS] += !!reader->submits[i]->stack_size;

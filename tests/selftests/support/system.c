@@ -90,3 +90,13 @@ void run_on_cpu(int cpu)
 	if (sched_setaffinity(0, sizeof(set), &set))
 		err(EXIT_FAILURE, "moving to CPU %d", cpu);
 }
+
+void system_suspend(bool deep)
+{
+	if (access("/sys/module/npuvm_awake", F_OK))
+		module_load("npuvm_awake");
+	file_write("/sys/module/suspend/parameters/pm_test_delay", "0");
+	file_write("/sys/power/mem_sleep", deep ? "deep" : "s2idle");
+	file_write("/sys/power/pm_test", deep ? "core" : "platform");
+	file_write("/sys/power/state", "mem");
+}

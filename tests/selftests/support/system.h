@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Modules and CPUs that come and go. Helpers that return no error end the test instead. */
+/* Modules, CPUs and the whole system coming and going. Helpers end the test if they fail. */
 #ifndef SELFTESTS_SYSTEM_H
 #define SELFTESTS_SYSTEM_H
 
@@ -23,5 +23,11 @@ void modules_load_default(void);
 #define LAST_CPU 1
 void last_cpu_set_online(bool online);
 void run_on_cpu(int cpu);
+
+/*
+ * Goes through every step of a suspend and back, short of the sleep itself. A @deep one also
+ * takes LAST_CPU offline, which moves the devices' PMUs, and stops the clocks.
+ */
+void system_suspend(bool deep);
 
 #endif /* SELFTESTS_SYSTEM_H */

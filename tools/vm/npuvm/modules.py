@@ -10,7 +10,7 @@ from pathlib import Path
 from .host import BUILD, JOBS, REPO, BenchError, capture, locked, run
 from .kernels import Kernel
 
-SOURCES = ("Kbuild", "kmod", "uapi")
+SOURCES = ("Kbuild", "kmod", "uapi", "tools/vm/module")
 # What an in-place build by hand leaves among the sources.
 PRODUCTS = re.compile(r"^\.|\.(o|ko|mod|mod\.c|order|symvers)$")
 
@@ -62,7 +62,8 @@ def make(kernel: Kernel, folder: str, *args: str) -> tuple[list[Path], str]:
             seen_as = "/mnt" / farm.relative_to(REPO)
         # Nothing reads debugging data, which takes long to make.
         done = capture(*enter, "make", "-s", "-k", JOBS, "-C", headers, f"M={seen_as}",
-                       "CONFIG_DEBUG_INFO_BTF_MODULES=", "CFLAGS_MODULE=-g0", *args, "modules")
+                       "CONFIG_DEBUG_INFO_BTF_MODULES=", "CFLAGS_MODULE=-g0", "NPU_VM=m", *args,
+                       "modules")
         output = (done.stdout + done.stderr).replace(f"{seen_as}/", "")
         if done.returncode:
             raise BenchError(f"the modules do not build for {kernel.name}:\n{output}".rstrip())
