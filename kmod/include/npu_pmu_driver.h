@@ -55,7 +55,8 @@ static inline void npu_pmu_make_name_plain(char *name)
  * @nr_engines: length of @engines; may be 0 if npu_pmu_engine_add() is used
  * @engine_time: optional; nanoseconds that an engine has executed for, on a
  *	device whose time does not follow the CPU's, such as an emulator. It
- *	replaces the CPU's clock in counter coverage. Called like a bank operation.
+ *	replaces the CPU's clock in counter coverage, and so must advance between any
+ *	two calls while the engine works. Called like a bank operation.
  * @data: passed to @engine_time
  * @source: NULL for a driver; an observer of other drivers gives its kind
  */

@@ -25,11 +25,20 @@ static u64 ns_to_cycles(const struct npusim *sim, u64 ns)
 	return mul_u64_u64_div_u64(ns, sim->config.clock_hz, NSEC_PER_SEC);
 }
 
+/*
+ * A real clock moves between any two looks at it, but this one moves in steps. If it stood
+ * still, a counter that is started in the middle of a job would seem to have missed nothing,
+ * even though a step fell between the look and the start.
+ */
 u64 npusim_engine_time(void *data, unsigned int index)
 {
 	struct npusim *sim = data;
+	struct npusim_engine *engine = &sim->engines[index];
+	u64 cycles = atomic64_read(&engine->cycles);
+	u64 now = max(cycles_to_ns(sim, cycles), engine->least_time_ns);
 
-	return cycles_to_ns(sim, atomic64_read(&sim->engines[index].cycles));
+	engine->least_time_ns = now + (cycles < atomic64_read(&engine->last_cycle));
+	return now;
 }
 
 static struct npusim_job *running_job(struct npusim_engine *engine)
@@ -81,12 +90,20 @@ static void schedule_step(struct npusim_engine *engine, struct npusim_job *job, 
 		      HRTIMER_MODE_ABS_PINNED);
 }
 
+static void set_last_cycle(struct npusim_engine *engine, const struct npusim_job *job)
+{
+	atomic64_set(&engine->last_cycle, atomic64_read(&engine->cycles) + cycles_left(job));
+}
+
 static void begin_turn(struct npusim_engine *engine)
 {
 	struct npusim_job *job = running_job(engine);
 
 	if (!job)
 		return;
+	if (!job->start_ns)
+		job->quarters = atomic_xchg(&engine->sim->hang_next, 0) ? 2 : NPUSIM_QUARTERS;
+	set_last_cycle(engine, job);
 	if (engine->pmu) {
 		npusim_switch_perfmon(engine);
 		if (engine->sim->npu)
@@ -96,10 +113,7 @@ static void begin_turn(struct npusim_engine *engine)
 
 	engine->turn_start_ns = ktime_get_ns();
 	engine->turn_cycles = 0;
-	if (!job->start_ns) {
-		job->start_ns = engine->turn_start_ns;
-		job->quarters = atomic_xchg(&engine->sim->hang_next, 0) ? 2 : NPUSIM_QUARTERS;
-	}
+	job->start_ns = job->start_ns ?: engine->turn_start_ns;
 	schedule_step(engine, job, 0);
 }
 
@@ -108,6 +122,7 @@ static void end_turn(struct npusim_engine *engine, struct npusim_job *job, u64 n
 	if (engine->pmu)
 		npusim_pmu_act(engine->pmu, NPUSIM_JOB_LEAVES);
 	engine->stopped = false;
+	atomic64_set(&engine->last_cycle, 0);
 	job->busy_ns += now - engine->turn_start_ns;
 	atomic64_add(now - engine->turn_start_ns, &job->client->busy_ns[engine->index]);
 }
@@ -247,6 +262,7 @@ bool npusim_engine_is_stuck(struct npusim_engine *engine)
 static void go_on(struct npusim_engine *engine, struct npusim_job *job)
 {
 	engine->turn_cycles = ns_to_cycles(engine->sim, ktime_get_ns() - engine->turn_start_ns);
+	set_last_cycle(engine, job);
 	schedule_step(engine, job, 0);
 }
 

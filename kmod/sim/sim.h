@@ -136,8 +136,12 @@ struct npusim_engine {
 	/* When the running job got the engine, and the cycles played since. */
 	u64 turn_start_ns;
 	u64 turn_cycles;
-	/* All cycles played; also read without the lock. */
+	/* All cycles played, and how far this turn can take that. Also read without the lock. */
 	atomic64_t cycles;
+	atomic64_t last_cycle;
+
+	/* The least that npusim_engine_time() may return next. Under npu-pmu's device lock. */
+	u64 least_time_ns;
 };
 
 /* npu-pmu's functions, under their names without the prefix. */
