@@ -230,7 +230,7 @@ static void write_device_record(struct npu_reader *reader, struct npu_pmu_device
 	struct npu_pmu_record_device *record;
 	u64 now = ktime_get_ns();
 
-	npu_charge_device(dev, now);
+	npu_catch_up_device(dev, now);
 
 	raw_spin_lock(&reader->ring.lock);
 	record = npu_ring_reserve(&reader->ring, NPU_PMU_RECORD_DEVICE, sizeof(*record),

@@ -124,9 +124,19 @@ static enum hrtimer_restart latency_passed(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
+static void wake_from_worker(struct work_struct *work)
+{
+	wake_up_all(&container_of(work, struct npu_ring, wake_work)->waiters);
+}
+
 static void wake_waiters(struct irq_work *work)
 {
-	wake_up_all(&container_of(work, struct npu_ring, wake)->waiters);
+	struct npu_ring *ring = container_of(work, struct npu_ring, wake);
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		queue_work(system_highpri_wq, &ring->wake_work);
+	else
+		wake_up_all(&ring->waiters);
 }
 
 __poll_t npu_ring_poll(struct npu_ring *ring, struct file *file, poll_table *table)
@@ -179,7 +189,8 @@ void npu_ring_init(struct npu_ring *ring)
 {
 	raw_spin_lock_init(&ring->lock);
 	hrtimer_setup(&ring->timer, latency_passed, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
-	init_irq_work(&ring->wake, wake_waiters);
+	ring->wake = IRQ_WORK_INIT_HARD(wake_waiters);
+	INIT_WORK(&ring->wake_work, wake_from_worker);
 	init_waitqueue_head(&ring->waiters);
 }
 
@@ -207,5 +218,6 @@ void npu_ring_destroy(struct npu_ring *ring)
 {
 	hrtimer_cancel(&ring->timer);
 	irq_work_sync(&ring->wake);
+	cancel_work_sync(&ring->wake_work);
 	vfree(ring->consumer);
 }

@@ -6,6 +6,7 @@
 #include <linux/irq_work.h>
 #include <linux/poll.h>
 #include <linux/spinlock.h>
+#include <linux/workqueue.h>
 
 #include <npu_pmu_reader.h>
 
@@ -36,8 +37,9 @@ struct npu_ring {
 	bool timer_running;
 
 	struct hrtimer timer;
-	/* Hooks may not wake a task directly. */
+	/* Hooks may not wake a task directly, nor may a hard interrupt on PREEMPT_RT. */
 	struct irq_work wake;
+	struct work_struct wake_work;
 	wait_queue_head_t waiters;
 };
 

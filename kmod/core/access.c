@@ -115,6 +115,12 @@ u32 npu_rights(const struct npu_viewer *viewer, const struct npu_pmu_device *dev
 	return rights_over(viewer, dev, NULL);
 }
 
+/* Whether it may lose a right with no change of policy, when a cgroup is removed. */
+bool npu_rights_may_lapse(const struct npu_viewer *viewer)
+{
+	return viewer->grants[npu_current_policy()->generation & 1].nr_special;
+}
+
 /* Under npu_policy_mutex, so that @place keeps its meaning. It starts at 0. */
 const char *npu_next_tenant(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
 			    unsigned int *place)

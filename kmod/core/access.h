@@ -20,6 +20,7 @@ enum npu_sight npu_access(const struct npu_viewer *viewer, const struct npu_pmu_
 bool npu_may_see_stack(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
 		       const struct npu_owner *owner);
 u32 npu_rights(const struct npu_viewer *viewer, const struct npu_pmu_device *dev);
+bool npu_rights_may_lapse(const struct npu_viewer *viewer);
 const char *npu_next_tenant(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
 			    unsigned int *place);
 enum npu_pmu_refusal npu_why_not(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,

@@ -385,6 +385,8 @@ bool npu_pmu_bank_overflow(struct npu_pmu_bank *bank)
 		bank->wrapped = false;
 		npu_charge_bank(bank, ktime_get_ns());
 		wrapped = bank->wrapped;
+		if (bank->refused)
+			npu_replan_bank(bank, bank->charged_until);
 		npu_device_unlock(bank->dev, flags);
 	}
 	raw_spin_unlock_irqrestore(&bank->lock, bank_flags);

@@ -106,7 +106,7 @@ struct npu_pmu_bank {
 	u64 plan;
 	u64 reading;
 	struct npu_bank_event *wanted;
-	/* Whether an event is wanted, or a job is sampled. */
+	/* Whether an event is wanted, or a job may be sampled. */
 	bool watched;
 
 	/* Only wanted events are on counters. @in_use is a mask of slots. */

@@ -302,9 +302,10 @@ void npu_charge_device(struct npu_pmu_device *dev, u64 now)
 
 static void load_firmware_counts(struct npu_pmu_bank *bank, const u64 *counts)
 {
-	unsigned int index;
+	unsigned int index = bank->dev->nr_events;
 
-	for (index = 0; index < bank->dev->nr_events; index++) {
+	/* Backwards, so that the list starts with the first, which then get the job's tallies. */
+	while (index--) {
 		struct npu_bank_event *event = &bank->events[index];
 
 		if (!event->desc)

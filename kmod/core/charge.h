@@ -20,6 +20,7 @@ void npu_charge_off_engine(struct npu_pmu_job *job, u64 busy_ns, const u64 *coun
 void npu_replan_engine(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now);
 void npu_replan_bank(struct npu_pmu_bank *bank, u64 now);
 void npu_replan_device(struct npu_pmu_device *dev, u64 now);
+void npu_catch_up_device(struct npu_pmu_device *dev, u64 now);
 void npu_refresh_device(struct npu_pmu_device *dev);
 void npu_tick_init(struct npu_pmu_device *dev);
 

@@ -231,7 +231,7 @@ int npu_contexts_init(struct npu_pmu_device *dev)
 	INIT_LIST_HEAD(&contexts->spares);
 	INIT_LIST_HEAD(&contexts->exited);
 	mutex_init(&contexts->spares_mutex);
-	init_irq_work(&contexts->kick, kick_workers);
+	contexts->kick = IRQ_WORK_INIT_HARD(kick_workers);
 	INIT_WORK(&contexts->refill_work, refill);
 	INIT_WORK(&contexts->retire_work, retire);
 	get_random_bytes(&contexts->id_key, sizeof(contexts->id_key));

@@ -3,6 +3,8 @@
  * Lock order, outermost first:
  *
  *   npu_devices_mutex   the list of devices; adding and removing banks
+ *   (perf's mutexes)
+ *   npu_policy_mutex    changes to the policy; the list of viewers
  *   dev->mutex          the retiring and freeing of contexts
  *   spares_mutex        the making of spare contexts
  *   (a driver's locks; perf's context lock and the runqueue lock)
@@ -10,7 +12,7 @@
  *   dev->lock           raw; everything that a hook changes
  *   (a back end's raw locks; a ring's lock; the hrtimer base)
  *
- * docs/architecture.md gives the objects' lifetimes.
+ * Nothing nests inside listeners_mutex. docs/architecture.md gives the objects' lifetimes.
  */
 #ifndef _NPU_CORE_DEVICE_H
 #define _NPU_CORE_DEVICE_H
@@ -40,7 +42,7 @@ struct npu_engine {
 	struct npu_pmu_job *job;
 	u64 charged_until;
 	u64 charged_until_device;
-	/* Device time in the span that is being charged. */
+	/* Device time in the span that is being charged, if jobs overlap on its bank. */
 	u64 span_ns;
 };
 

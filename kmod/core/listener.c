@@ -9,11 +9,15 @@
  */
 #include <linux/cgroup.h>
 
+#include "core/cgroup_path.h"
 #include "core/charge.h"
 #include "core/listener.h"
 
 /* Bounds what a user's own readers add to a hook, which may run with preemption off. */
 #define MAX_PLAIN_STACKS 8
+
+/* In an audience's generation, so that it never looks current: a seat may have to be given up. */
+#define MAY_LAPSE BIT_ULL(63)
 
 static LIST_HEAD(listeners);
 LIST_HEAD(npu_whole_device_listeners);
@@ -122,14 +126,31 @@ static bool wants_counters(const struct npu_listener *listener)
 	return listener->sample_id;
 }
 
+/* Nothing tells us when a cgroup that a rule names is removed, but the viewer's goes first. */
+static bool has_lapsed(const struct npu_pmu_device *dev, const struct npu_context *ctx)
+{
+	const struct npu_seat *seat = ctx->audience.seats;
+
+	for (; seat < ctx->audience.seats + ctx->audience.nr_seats; seat++)
+		if (!npu_cgroup_exists(seat->listener->viewer->self.cgroup) &&
+		    npu_access(seat->listener->viewer, dev, &ctx->owner) != seat->sight)
+			return true;
+	return false;
+}
+
 void npu_audience_update(struct npu_pmu_device *dev, struct npu_context *ctx, u64 generation)
 {
 	struct npu_audience *audience = &ctx->audience;
 	struct npu_seat seat = {};
 
+	if (audience->generation == (generation | MAY_LAPSE) && !has_lapsed(dev, ctx))
+		return;
+
 	*audience = (struct npu_audience){ .generation = generation };
 	while (next_listener(&seat, dev, &ctx->owner, &ctx->lineage)) {
 		audience->seats[audience->nr_seats++] = seat;
+		if (npu_rights_may_lapse(seat.listener->viewer))
+			audience->generation |= MAY_LAPSE;
 		audience->may_count |= wants_counters(seat.listener);
 		audience->may_profile |= seat.listener->wants_submissions;
 		audience->may_sample |= !!seat.listener->sample_id;
@@ -160,10 +181,13 @@ void npu_listeners_job_submitted(const struct npu_pmu_job *job)
 	unsigned long mappings = 0;
 	unsigned int nr_plain = 0;
 
-	/* Loading or unloading code changes the first, and a new listener the second. */
+	/*
+	 * Loading or unloading code changes the first, and a new listener the second.
+	 * The acquire pairs with npu_watchers_changed(), so that the walk finds that listener.
+	 */
 	if (job->pid && current->mm)
 		mappings = current->mm->exec_vm +
-			   atomic64_read(&npu_listeners_generation) * GOLDEN_RATIO_32;
+			   atomic64_read_acquire(&npu_listeners_generation) * GOLDEN_RATIO_32;
 	stale = mappings != READ_ONCE(ctx->mappings_told);
 
 	list_for_each_entry_rcu(listener, &profilers, profiler_node) {

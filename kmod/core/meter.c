@@ -38,7 +38,7 @@ static void queue_release(struct irq_work *work)
 	schedule_work(&release_work);
 }
 
-static DEFINE_IRQ_WORK(release_kick, queue_release);
+static struct irq_work release_kick = IRQ_WORK_INIT_HARD(queue_release);
 
 void npu_meter_init(struct npu_meter *meter, const struct npu_meter_ops *ops,
 		    const struct npu_viewer *viewer, struct npu_group *group, unsigned int id)

@@ -146,7 +146,8 @@ static noinline bool plan_contested(struct npu_pmu_bank *bank)
 	ask_all(&walk);
 	asked = npu_sampling_choose(bank);
 	sampled = asked ? npu_mux_leave_room(bank, asked) : NULL;
-	bank->watched = bank->wanted || sampled;
+	/* Even with nothing to count: sampling may go on when another job leaves the bank. */
+	bank->watched = true;
 
 	fits = npu_mux_share(bank, sampled);
 	if (sampled)

@@ -155,7 +155,7 @@ struct npu_policy *npu_policy_draft(bool empty)
 	return draft;
 }
 
-/* Once this returns, no check goes by the old policy. */
+/* Afterwards no check goes by the old policy. Audiences do, until npu_watchers_changed(). */
 void npu_policy_commit(struct npu_policy *draft)
 {
 	struct npu_policy *old;

@@ -62,7 +62,7 @@ static void fill_accounts(struct npu_snapshot *snapshot)
 
 	flags = npu_device_lock(dev);
 	snapshot->time_ns = ktime_get_ns();
-	npu_charge_device(dev, snapshot->time_ns);
+	npu_catch_up_device(dev, snapshot->time_ns);
 	npu_totals_freeze(dev);
 	snapshot->nr_engines = dev->nr_engines;
 	for (i = 0; i < dev->nr_engines; i++)
@@ -132,7 +132,7 @@ static void fill_jobs(struct npu_snapshot *snapshot)
 	struct npu_pmu_device *dev = snapshot->dev;
 	unsigned long flags = npu_device_lock(dev);
 
-	npu_charge_device(dev, ktime_get_ns());
+	npu_catch_up_device(dev, ktime_get_ns());
 	npu_device_unlock(dev, flags);
 
 	npu_contexts_walk(dev, add_jobs, snapshot);

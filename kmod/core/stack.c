@@ -118,6 +118,22 @@ void npu_stack_fake_regs(struct pt_regs *regs, unsigned long ip)
 	instruction_pointer_set(regs, ip);
 }
 
+/*
+ * copy_from_user_nofault(), but for its check of the destination. Until Linux 6.5, that takes
+ * vmap_area_lock for a ring, and a job's interrupt can come while another CPU holds it.
+ */
+static bool copy_unchecked(void *to, const void __user *from, size_t size)
+{
+	unsigned long left;
+
+	if (!access_ok(from, size))
+		return false;
+	pagefault_disable();
+	left = raw_copy_from_user(to, from, size);
+	pagefault_enable();
+	return !left;
+}
+
 /* Copies up to the first page that is not there. Returns the size, a multiple of 8. */
 size_t npu_stack_copy(const struct npu_user_regs *regs, void *to, size_t size)
 {
@@ -125,7 +141,7 @@ size_t npu_stack_copy(const struct npu_user_regs *regs, void *to, size_t size)
 
 	for (done = 0; regs->abi && done < size; done += step) {
 		step = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(regs->sp + done));
-		if (copy_from_user_nofault(to + done, (void __user *)(regs->sp + done), step))
+		if (!copy_unchecked(to + done, (void __user *)(regs->sp + done), step))
 			break;
 	}
 	return round_down(done, 8);

@@ -66,6 +66,17 @@ void npu_replan_device(struct npu_pmu_device *dev, u64 now)
 	schedule_tick(dev, now);
 }
 
+/* Brings totals up to date. Counters that the back end has just refused must be tried again. */
+void npu_catch_up_device(struct npu_pmu_device *dev, u64 now)
+{
+	struct npu_pmu_bank *bank;
+
+	npu_charge_device(dev, now);
+	npu_for_each_bank(bank, dev)
+		if (bank->refused)
+			npu_replan_bank(bank, now);
+}
+
 /* Brings totals and counters up to date with what is wanted now. */
 void npu_refresh_device(struct npu_pmu_device *dev)
 {

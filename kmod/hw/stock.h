@@ -101,7 +101,7 @@ static inline int devm_npu_stock_init(struct npu_stock *stock, struct device *de
 {
 	stock->dev = dev;
 	stock->owner = owner;
-	init_irq_work(&stock->complain, npu_stock_complain);
+	stock->complain = IRQ_WORK_INIT_HARD(npu_stock_complain);
 	return devm_add_action_or_reset(dev, npu_stock_sync, stock);
 }
 

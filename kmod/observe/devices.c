@@ -86,6 +86,7 @@ static struct observe_device *create(const struct observe_driver *driver, struct
 		kvfree(dev);
 		return NULL;
 	}
+	dev->parent = get_device(hardware);
 	list_add_tail_rcu(&dev->node, &observe_devices);
 	return dev;
 }
@@ -101,6 +102,7 @@ static void destroy(struct observe_device *dev)
 	observe_pool_destroy(dev);
 	for (i = 0; i < OBSERVE_MAX_CORES; i++)
 		put_device(dev->members[i]);
+	put_device(dev->parent);
 	kvfree(dev);
 }
 
@@ -163,7 +165,7 @@ static void add_member(struct device *hardware)
 	}
 	add_first_lane(dev, hardware);
 	WRITE_ONCE(*find_member(dev, NULL), get_device(hardware));
-	if (dev->members[0] == hardware)
+	if (dev->parent == hardware)
 		observe_set_leaving(dev, false);
 }
 
@@ -247,7 +249,7 @@ static void stop_counters(const struct device *hardware)
 
 	rcu_read_lock();
 	dev = observe_find_by_member(hardware);
-	if (dev && dev->members[0] == hardware)
+	if (dev && dev->parent == hardware)
 		observe_set_leaving(dev, true);
 	rcu_read_unlock();
 }

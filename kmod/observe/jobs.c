@@ -362,7 +362,7 @@ static void kick(struct irq_work *work)
 int observe_pool_init(struct observe_device *dev)
 {
 	INIT_LIST_HEAD(&dev->spares);
-	init_irq_work(&dev->kick, kick);
+	dev->kick = IRQ_WORK_INIT_HARD(kick);
 	INIT_WORK(&dev->refill, refill);
 	refill(&dev->refill);
 	return dev->nr_spares ? 0 : -ENOMEM;

@@ -63,6 +63,8 @@ struct observe_device {
 	struct npu_pmu_device *npu;
 	/* The driver's module, or NULL if it is built in. */
 	struct module *owner;
+	/* The first that was bound, with a reference. Counters can be offered for it alone. */
+	struct device *parent;
 	/* Bound devices, with references; a slot is NULL while it has none. Read under RCU. */
 	struct device *members[OBSERVE_MAX_CORES];
 	char timeline[NPU_PMU_DEVICE_NAME_SIZE];

@@ -210,7 +210,7 @@ struct npu_account *npu_account_open(struct perf_event *event, const struct npu_
 	return account;
 
 err_return:
-	npu_sampler_close(account);
+	npu_sampler_close(account, event);
 	npu_quota_return(&account->viewer, NPU_PMU_LIMIT_PERF_EVENTS, 1);
 err_free:
 	free_account(account);
@@ -221,8 +221,7 @@ void npu_account_close(struct npu_account *account)
 {
 	const struct npu_watch none = {};
 
-	RCU_INIT_POINTER(account->root, NULL);
-	npu_sampler_close(account);
+	npu_sampler_close(account, rcu_replace_pointer(account->root, NULL, true));
 
 	mutex_lock(&groups_mutex);
 	WRITE_ONCE(account->meter.group->ids[account->member], 0);

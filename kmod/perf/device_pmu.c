@@ -175,9 +175,10 @@ static void device_event_read(struct perf_event *event)
 
 	/*
 	 * A sampling leader reads its group from an NMI or a tracepoint, perhaps
-	 * under the lock. The value is then as of the last tick.
+	 * under the lock or one inside it. The value is then as of the last tick.
 	 */
-	if (in_nmi() || !raw_spin_trylock_irqsave(&dev->lock, flags))
+	if (in_nmi() || is_sampling_event(event->group_leader) ||
+	    !raw_spin_trylock_irqsave(&dev->lock, flags))
 		return;
 	rcu_read_lock();
 	npu_charge_device(dev, ktime_get_ns());

@@ -144,6 +144,12 @@ void npu_publish_sample(struct perf_event *event, const struct npu_site *site)
 	handler(event, &data, &regs);
 }
 
+/* perf did this before it called ->destroy(), but a sample may have been written since. */
+void npu_publish_finish_wakeups(struct perf_event *event)
+{
+	irq_work_sync(&event->pending_irq);
+}
+
 /* A reader gets them with PERF_FORMAT_LOST, and perf report shows them. */
 void npu_publish_lost_samples(struct perf_event *event, u64 count)
 {

@@ -56,7 +56,11 @@ static u64 drain_batch(struct npu_sampler *sampler, size_t *bytes)
 	rcu_read_lock();
 	raw_spin_lock(&sampler->lock);
 	event = rcu_dereference(sampler->account->root);
-	if (event && write_due(sampler, event, bytes)) {
+	if (event && READ_ONCE(event->cpu) != sampler->cpu) {
+		/* It is in a group with an uncore event, which has moved off a CPU. */
+		WRITE_ONCE(sampler->cpu, READ_ONCE(event->cpu));
+		wait_ns = 1;
+	} else if (event && write_due(sampler, event, bytes)) {
 		wait_ns = 0;
 	} else if (event) {
 		wait_ns = npu_rate_plan(sampler, event, sampler->exit == NPU_EXIT_ASKED);
@@ -132,7 +136,7 @@ void npu_sampler_hold(struct npu_sampler *sampler, const struct npu_site *site)
 
 void npu_sampler_add(struct npu_meter *meter, u8 place, u64 weight)
 {
-	struct npu_sampler *sampler = container_of(meter, struct npu_account, meter)->sampler;
+	struct npu_sampler *sampler = npu_sampler_of(meter);
 
 	raw_spin_lock(&sampler->lock);
 	sampler->sites[place].weight += weight;
@@ -178,7 +182,9 @@ static void write_before_exit(void)
 		if (!READ_ONCE(sampler->holding) || !announce_exit(sampler))
 			continue;
 		if (sampler->cpu == smp_processor_id()) {
-			for (; batches && READ_ONCE(sampler->exit); batches--)
+			for (; batches && READ_ONCE(sampler->exit) &&
+			       sampler->cpu == smp_processor_id();
+			     batches--)
 				drain_batch(sampler, &bytes);
 			irq_work_queue(&sampler->kick);
 		} else if (!atomic_xchg(&sampler->calling, 1) &&
@@ -248,7 +254,7 @@ static void set_listed(struct npu_sampler *sampler, bool listed)
 	if (!listed)
 		list_del_rcu(&sampler->node);
 	list_for_each_entry(other, &samplers, node) {
-		if (other->cpu == sampler->cpu &&
+		if (other->first_cpu == sampler->first_cpu &&
 		    other->account->viewer.party == sampler->account->viewer.party) {
 			WRITE_ONCE(other->nr_sharers, other->nr_sharers + change);
 			WRITE_ONCE(sampler->nr_sharers, sampler->nr_sharers + change);
@@ -265,7 +271,7 @@ static void init_sampler(struct npu_sampler *sampler, size_t tail_size)
 	unsigned int i;
 
 	sampler->nr_sharers = 1;
-	init_irq_work(&sampler->kick, kicked);
+	sampler->kick = IRQ_WORK_INIT_HARD(kicked);
 	INIT_DELAYED_WORK(&sampler->work, drain_work);
 	INIT_CSD(&sampler->call, called, sampler);
 	raw_spin_lock_init(&sampler->lock);
@@ -305,6 +311,7 @@ int npu_sampler_create(struct npu_account *account, struct perf_event *event)
 	sampler->account = account;
 	sampler->format = format;
 	sampler->cpu = event->cpu;
+	sampler->first_cpu = event->cpu;
 	sampler->bytes = bytes;
 	sampler->nr_sites = nr_sites;
 	init_sampler(sampler, tail_size);
@@ -313,13 +320,21 @@ int npu_sampler_create(struct npu_account *account, struct perf_event *event)
 	return 0;
 }
 
-/* Starts the grace period here, so that those of many events overlap. */
-void npu_sampler_close(struct npu_account *account)
+/* Once the account has let go of @event. Afterwards nothing more is written to it. */
+void npu_sampler_close(struct npu_account *account, struct perf_event *event)
 {
-	if (!account->sampler)
+	struct npu_sampler *sampler = account->sampler;
+
+	if (!sampler)
 		return;
-	set_listed(account->sampler, false);
-	account->sampler->closed_at = get_state_synchronize_rcu();
+	set_listed(sampler, false);
+	/* Started here, so that the grace periods of many events overlap. */
+	sampler->closed_at = start_poll_synchronize_rcu();
+
+	/* Waits for a batch that has found the event. */
+	raw_spin_lock_irq(&sampler->lock);
+	raw_spin_unlock_irq(&sampler->lock);
+	npu_publish_finish_wakeups(event);
 }
 
 /* Once it is closed, and no job holds the account. */

@@ -44,9 +44,11 @@ enum npu_exit_state {
 struct npu_sampler {
 	struct npu_account *account;
 	struct npu_tail_format format;
+	/* The event's. It changes under @lock. */
 	int cpu;
 	size_t bytes;
-	/* Among the open ones, and how many of those have its user and its CPU. */
+	/* Among the open ones, and how many of those have its user and its first CPU. */
+	int first_cpu;
 	struct list_head node;
 	unsigned int nr_sharers;
 	unsigned long closed_at;
@@ -74,6 +76,11 @@ struct npu_sampler {
 #define for_each_site(site, sampler) \
 	for (site = (sampler)->sites; site < (sampler)->sites + (sampler)->nr_sites; site++)
 
+static inline struct npu_sampler *npu_sampler_of(struct npu_meter *meter)
+{
+	return container_of(meter, struct npu_account, meter)->sampler;
+}
+
 /* rate.c */
 u64 npu_rate_unit(const struct perf_event *event);
 u64 npu_rate_plan(struct npu_sampler *sampler, struct perf_event *event, bool final);
@@ -87,7 +94,7 @@ void npu_site_put(struct npu_meter *meter, u8 place);
 
 /* sampler.c */
 int npu_sampler_create(struct npu_account *account, struct perf_event *event);
-void npu_sampler_close(struct npu_account *account);
+void npu_sampler_close(struct npu_account *account, struct perf_event *event);
 void npu_sampler_destroy(struct npu_account *account);
 void npu_sampler_add(struct npu_meter *meter, u8 place, u64 weight);
 void npu_sampler_hold(struct npu_sampler *sampler, const struct npu_site *site);
@@ -98,6 +105,7 @@ void npu_samplers_exit(void);
 /* publish.c */
 void npu_publish_take_over_tail(struct perf_event *event, const struct npu_tail_format *format);
 void npu_publish_sample(struct perf_event *event, const struct npu_site *site);
+void npu_publish_finish_wakeups(struct perf_event *event);
 void npu_publish_lost_samples(struct perf_event *event, u64 count);
 
 #endif /* _NPU_PERF_SAMPLER_H */

@@ -229,15 +229,10 @@ static struct npu_site *find(struct npu_sampler *sampler, u64 key)
 	return NULL;
 }
 
-static struct npu_sampler *sampler_of(struct npu_meter *meter)
-{
-	return container_of(meter, struct npu_account, meter)->sampler;
-}
-
 /* Returns the place of the current task's site, held for one job. */
 u8 npu_site_get(struct npu_meter *meter, const struct npu_pmu_job *job, bool with_stack)
 {
-	struct npu_sampler *sampler = sampler_of(meter);
+	struct npu_sampler *sampler = npu_sampler_of(meter);
 	struct npu_site *spare, *site;
 	unsigned long flags;
 	u64 key;
@@ -265,7 +260,7 @@ u8 npu_site_get(struct npu_meter *meter, const struct npu_pmu_job *job, bool wit
 
 void npu_site_put(struct npu_meter *meter, u8 place)
 {
-	struct npu_sampler *sampler = sampler_of(meter);
+	struct npu_sampler *sampler = npu_sampler_of(meter);
 
 	raw_spin_lock(&sampler->lock);
 	sampler->sites[place].users--;

@@ -96,6 +96,20 @@ TEST_F(rules, cgroup_made_later)
 	EXPECT_TRUE(SEES_ROOT(ALICE_IN("/monitor")));
 }
 
+TEST_F(rules, right_goes_with_its_cgroup)
+{
+	struct identity monitor = alice;
+	struct reader *reader;
+
+	monitor.cgroup = TEST_CGROUP "/monitor";
+	reader = reader_of(&monitor);
+	GRANT(FOR_CGROUP(TEST_CGROUP "/monitor"), .right = ALL);
+	run_jobs(self->sim, 1, 1);
+	cgroup_remove(TEST_CGROUP "/monitor");
+	run_jobs(self->sim, 1, 2);
+	EXPECT_EQ(1 * MACS_UNIT, exact_total(reader, 0));
+}
+
 TEST_F(rules, tenant_made_later)
 {
 	struct reader *reader = reader_of(&alice);

@@ -209,6 +209,24 @@ TEST_F_TIMEOUT(profile, samples_find_the_hot_operation, SLOW_TEST)
 	}
 }
 
+TEST_F_TIMEOUT(profile, sampling_goes_on_when_a_neighbour_has_left_the_bank, SLOW_TEST)
+{
+	struct device device = device_create("engines=2 shared_bank=1");
+	struct reader *reader = OPEN_READER(.device = device.number, .records = SAMPLES,
+					    .sample_event = "cycles", .sample_period = 100000000);
+	int sim = device_open(&device), handle;
+	unsigned int before;
+
+	/* It takes a minute, and so outlasts the test. */
+	handle = submit_spin(sim, 0, "", 60000000000);
+	ASSERT_GE(handle, 0);
+	wait_until(reader_drain(reader)->nr_samples);
+	sim_wait(sim, submit_spin(sim, 1, "", 1000000), NULL);
+	before = reader_drain(reader)->nr_samples;
+	wait_until(reader_drain(reader)->nr_samples > before);
+	EXPECT_EQ(0, reader->samples[before]->engine);
+}
+
 TEST_F_TIMEOUT(profile, samples_are_only_of_visible_jobs, SLOW_TEST)
 {
 	struct reader *reader = OPEN_READER(.records = SAMPLES, .sample_event = "cycles",
