@@ -168,7 +168,9 @@ class Case(unittest.TestCase):
         return path
 
     def sysctl(self, name, value):
-        file = Path("/proc/sys", name.replace(".", "/"))
+        self.setting(Path("/proc/sys", name.replace(".", "/")), value)
+
+    def setting(self, file, value):
         self.addCleanup(file.write_text, file.read_text())
         file.write_text(str(value))
 

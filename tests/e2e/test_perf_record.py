@@ -81,11 +81,14 @@ class Rates(RecordCase):
                 self.assertShares()
 
     def test_samples_over_the_limit_are_lost_in_proportion_and_counted(self):
-        self.record("-m 8M -g -c 100 -e npu/cycles/")
+        """Each CPU's 100 ms are thinned apart, so one job on another CPU would weigh as much."""
+        self.setting(Path("/sys/module/npu_pmu/parameters/max_perf_sample_rate"), 2500)
+        self.record("-m 8M -g -c 100 -e npu/cycles/",
+                    f"taskset 1 {SITES}_fp shares {5 * ROUNDS}")
         self.assertShares()
         stats = self.perf("perf report --stats").partition("npu/cycles/")[2]
         counts = dict(re.findall(r"(\w+) events: +(\d+)", stats))
-        self.assertEqual(int(counts["SAMPLE"]) + int(counts["LOST_SAMPLES"]), CYCLES // 100)
+        self.assertEqual(int(counts["SAMPLE"]) + int(counts["LOST_SAMPLES"]), 5 * CYCLES // 100)
 
     def test_with_a_period_field_nothing_is_lost(self):
         self.record("-P -c 100 -e npu/cycles/")
