@@ -11,17 +11,24 @@ static const struct target {
 } targets[] = {
 	{ "attributes", fuzz_attributes },
 	{ "cgroup", fuzz_cgroup },
+	{ "doctor", fuzz_doctor },
 	{ "escape", fuzz_escape },
 	{ "fdinfo", fuzz_fdinfo },
 	{ "formula", fuzz_formula },
+	{ "listen", fuzz_listen },
 	{ "maps", fuzz_maps },
 	{ "metrics", fuzz_metrics },
 	{ "netlink", fuzz_netlink },
+	{ "notice", fuzz_notice },
 	{ "nvtx", fuzz_nvtx },
+	{ "options", fuzz_options },
 	{ "policy", fuzz_policy },
 	{ "recording", fuzz_recording },
 	{ "ring", fuzz_ring },
+	{ "status", fuzz_status },
 	{ "sysfs", fuzz_sysfs },
+	{ "token", fuzz_token },
+	{ "values", fuzz_values },
 	{ "words", fuzz_words },
 	{},
 };
@@ -47,6 +54,42 @@ char *capture_close(struct capture *capture)
 {
 	fclose(capture->file);
 	return capture->text;
+}
+
+static struct capture heard;
+static FILE *real_stdout, *real_stderr;
+
+void hush(void)
+{
+	real_stdout = stdout;
+	real_stderr = stderr;
+	stdout = capture_open(&heard);
+	stderr = stdout;
+}
+
+bool accepted(int status)
+{
+	char *text;
+
+	stdout = real_stdout;
+	stderr = real_stderr;
+	text = capture_close(&heard);
+	if (status > 0)
+		assert(!strncmp(text, "npustat: ", 9) && strchr(text, '\n') == text + heard.size - 1);
+	else
+		assert(status ? !strncmp(text, "Usage: ", 7) : !*text);
+	assert(is_utf8(text));
+	free(text);
+	return !status;
+}
+
+bool matches(struct pattern *pattern, const char *text)
+{
+	int err = pattern->ready ? 0 : regcomp(&pattern->compiled, pattern->text, REG_EXTENDED);
+
+	assert(!err);
+	pattern->ready = true;
+	return !regexec(&pattern->compiled, text, MAX_GROUPS, pattern->groups, 0);
 }
 
 bool is_utf8(const char *text)

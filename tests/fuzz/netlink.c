@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The module's replies: the messages of a datagram, and the attributes of each kind of message. */
+/* The module's replies and notices: a datagram's messages, and each kind's attributes. */
 #include <linux/genetlink.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -148,5 +148,54 @@ void fuzz_netlink(const uint8_t *data, size_t size)
 	err = netlink_exchange(&netlink, &request, take_reply, &netlink);
 	assert(err ? err < 0 && *handle.error : !*handle.error);
 	netlink_close(&netlink);
+	close(ends[1]);
+}
+
+/* The end that a listener for notices gets. */
+static int listener;
+
+int __wrap_netlink_open(struct npupmu *handle, struct netlink *netlink)
+{
+	*netlink = (struct netlink){ handle, mnl_socket_fdopen(listener), .family = FAMILY };
+	return 0;
+}
+
+int __wrap_mnl_socket_setsockopt(const struct mnl_socket *socket __attribute__((unused)),
+				 int type __attribute__((unused)), void *value __attribute__((unused)),
+				 socklen_t size __attribute__((unused)))
+{
+	return 0;
+}
+
+void fuzz_notice(const uint8_t *data, size_t size)
+{
+	const struct npupmu_notice *notice;
+	struct npupmu_hotplug *hotplug;
+	struct nlmsghdr header = {};
+	struct npupmu handle = {};
+	int ends[2], err, count;
+	uint8_t command = 0;
+
+	if (size > MAX_SIZE)
+		return;
+	if (size >= HEADERS)
+		memcpy(&header, data, sizeof(header));
+	if (header.nlmsg_type == FAMILY && header.nlmsg_len >= HEADERS && header.nlmsg_len <= size)
+		command = data[NLMSG_HDRLEN];
+
+	err = socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) || send(ends[1], data, size, 0) < 0;
+	assert(!err);
+	listener = ends[0];
+	err = npupmu_hotplug_open(&handle, &hotplug);
+	assert(!err);
+
+	count = npupmu_hotplug_read(hotplug, &notice);
+	assert(count == (command == NPU_PMU_CMD_DEVICE_NEW || command == NPU_PMU_CMD_DEVICE_DEL));
+	if (count) {
+		assert((notice->type == NPUPMU_NOTICE_ADDED) == (command == NPU_PMU_CMD_DEVICE_NEW));
+		assert(memchr(notice->name, 0, sizeof(notice->name)));
+		assert(memmem(data, header.nlmsg_len, notice->name, strlen(notice->name)));
+	}
+	npupmu_hotplug_close(hotplug);
 	close(ends[1]);
 }

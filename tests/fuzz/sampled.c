@@ -9,10 +9,7 @@
 #include "sampled/machine.h"
 #include "wraps.h"
 
-#define ROOT "/nonexistent"
-
-/* Under ROOT, a file named NAME holds what follows "@NAME\n" here, up to the next @. */
-static char *files;
+char *fuzz_files;
 
 int __wrap_open(const char *path, int flags, mode_t mode)
 {
@@ -20,9 +17,9 @@ int __wrap_open(const char *path, int flags, mode_t mode)
 	ssize_t written;
 	int fd;
 
-	if (!after(path, ROOT))
+	if (!after(path, FUZZ_ROOT))
 		return __real_open(path, flags, mode);
-	text = strstr(files, PATH("@%s\n", basename(path)));
+	text = strstr(fuzz_files, PATH("@%s\n", basename(path)));
 	if (!text)
 		return -1;
 	text = strchr(text, '\n') + 1;
@@ -36,7 +33,7 @@ int __wrap_open(const char *path, int flags, mode_t mode)
 int __wrap_scandir(const char *path, struct dirent ***entries, void *filter __attribute__((unused)),
 		   void *compare __attribute__((unused)))
 {
-	assert(after(path, ROOT));
+	assert(after(path, FUZZ_ROOT));
 	*entries = malloc(sizeof(struct dirent *));
 	assert(*entries);
 	**entries = calloc(1, sizeof(struct dirent));
@@ -48,9 +45,9 @@ int __wrap_scandir(const char *path, struct dirent ***entries, void *filter __at
 static void sample(uint32_t quirks)
 {
 	const struct driver driver = { .quirks = quirks };
-	struct machine machine = { .proc = ROOT, .sys = ROOT, .now_ns = NS_PER_S };
+	struct machine machine = { .proc = FUZZ_ROOT, .sys = FUZZ_ROOT, .now_ns = NS_PER_S };
 	struct unit unit = {
-		.folder = ROOT,
+		.folder = FUZZ_ROOT,
 		.driver = &driver,
 		.nodes = { makedev(226, 128) },
 		.nr_nodes = 1,
@@ -69,16 +66,16 @@ static void sample(uint32_t quirks)
 
 void fuzz_sysfs(const uint8_t *data, size_t size)
 {
-	const struct machine machine = { .proc = ROOT, .sys = ROOT };
+	const struct machine machine = { .proc = FUZZ_ROOT, .sys = FUZZ_ROOT };
 	struct process process;
 
-	files = fuzz_text(data, size);
+	fuzz_files = fuzz_text(data, size);
 	sample(0);
 	sample(QUIRK_RKNPU);
 	process_read(&machine, 1, &process);
 	assert(memchr(process.owner.command, 0, sizeof(process.owner.command)));
 	assert(!*process.cgroup || (*process.cgroup == '/' && !strchr(process.cgroup, '\n')));
-	free(files);
+	free(fuzz_files);
 }
 
 void fuzz_fdinfo(const uint8_t *data, size_t size)

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <stdio.h>
 
+#include "doctor.h"
 #include "kernel/netlink.h"
 
 FILE *__real_fopen(const char *path, const char *mode);
@@ -13,6 +14,15 @@ FILE *__wrap_fopen(const char *path, const char *mode);
 int __wrap_netlink_ask(struct npupmu *handle, const struct request *request, reply_fn *each,
 		       void *data);
 ssize_t __wrap_mnl_socket_sendto(const struct mnl_socket *socket, const void *request, size_t size);
+int __wrap_netlink_open(struct npupmu *handle, struct netlink *netlink);
+int __wrap_mnl_socket_setsockopt(const struct mnl_socket *socket, int type, void *value,
+				 socklen_t size);
+int __wrap_npupmu_devices_list(struct npupmu *handle, const struct npupmu_query *query,
+			       struct npupmu_devices **devices);
+int __wrap_npupmu_events_list(struct npupmu *handle, const struct npupmu_query *query,
+			      struct npupmu_events **events);
+void __wrap_doctor_report(struct doctor *doctor, enum finding_level level, const char *check,
+			  const char *fix, const char *format, ...);
 struct passwd *__wrap_getpwnam(const char *name);
 struct group *__wrap_getgrnam(const char *name);
 int __real_open(const char *path, int flags, ...);

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "roots.h"
@@ -38,4 +39,21 @@ const char *roots_own_proc(void)
 	if (readlink(path, self, sizeof(self) - 1) > 0 && strtol(self, NULL, 10) != getpid())
 		return "/proc";
 	return proc;
+}
+
+pid_t roots_parent_of(const char *proc, pid_t pid)
+{
+	char path[PATH_MAX], line[256];
+	pid_t parent = 0;
+	FILE *status;
+
+	snprintf(path, sizeof(path), "%s/%d/status", proc, pid);
+	status = fopen(path, "re");
+	if (!status)
+		return 0;
+	while (!parent && fgets(line, sizeof(line), status))
+		if (!strncmp(line, "PPid:", 5))
+			parent = strtol(line + 5, NULL, 10);
+	fclose(status);
+	return parent;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/args.h"
+#include "address.h"
 #include "commands.h"
 #include "escape.h"
 #include "exposition.h"
@@ -145,33 +145,6 @@ static enum MHD_Result answer(void *http, struct MHD_Connection *connection, con
 		   "The metrics are at /metrics.\n");
 }
 
-static int resolve(const char *address, struct addrinfo **found)
-{
-	const struct addrinfo hints = {
-		.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
-		.ai_socktype = SOCK_STREAM,
-	};
-	const char *colon = strrchr(address, ':');
-	bool bracketed = colon && *address == '[' && colon[-1] == ']';
-	uint64_t port;
-	int err = -1;
-
-	if (colon && (bracketed || colon == strchr(address, ':'))) {
-		char *host;
-
-		if (args_number("the port of --listen", colon + 1, 0, UINT16_MAX, &port))
-			return EXIT_USAGE;
-		host = format("%.*s", (int)(colon - address) - 2 * bracketed, address + bracketed);
-		err = getaddrinfo(host, colon + 1, &hints, found);
-		free(host);
-	}
-	if (!err)
-		return 0;
-	return complain(EXIT_USAGE,
-			"--listen takes an address like 127.0.0.1:9847 or [::]:9847, not '%s'",
-			address);
-}
-
 /* Returns the socket, or -1 after complaining. */
 static int listen_on(const struct addrinfo *place, const char *address)
 {
@@ -207,7 +180,7 @@ int http_open(struct http **http, const char *address, const struct bearer_token
 	struct http *new;
 	int fd;
 
-	if (resolve(address, &place))
+	if (address_parse(address, &place))
 		return EXIT_USAGE;
 	fd = listen_on(place, address);
 	freeaddrinfo(place);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -31,24 +30,6 @@ static uint64_t asleep_ns(void)
 	return clock_ns(CLOCK_BOOTTIME) - awake;
 }
 
-/* 0 if it is unknown. */
-static pid_t parent_of(const struct watch *watch, pid_t pid)
-{
-	char path[PATH_MAX], line[256];
-	pid_t parent = 0;
-	FILE *status;
-
-	snprintf(path, sizeof(path), "%s/%d/status", watch->proc, pid);
-	status = fopen(path, "re");
-	if (!status)
-		return 0;
-	while (!parent && fgets(line, sizeof(line), status))
-		if (!strncmp(line, "PPid:", 5))
-			parent = strtol(line + 5, NULL, 10);
-	fclose(status);
-	return parent;
-}
-
 static bool is_followed(struct watch *watch, const struct npupmu_owner *owner)
 {
 	struct relative *more;
@@ -62,7 +43,7 @@ static bool is_followed(struct watch *watch, const struct npupmu_owner *owner)
 			return watch->relatives[i].descends;
 
 	for (i = 0; pid > 0 && pid != watch->root && i < MAX_ANCESTORS; i++)
-		pid = parent_of(watch, pid);
+		pid = roots_parent_of(watch->proc, pid);
 	more = reallocarray(watch->relatives, watch->nr_relatives + 1, sizeof(*more));
 	if (more) {
 		more[watch->nr_relatives++] = (struct relative){ owner->pid, pid == watch->root };
