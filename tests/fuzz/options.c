@@ -1,51 +1,24 @@
 // SPDX-License-Identifier: MIT
 /* Command lines, and the values in them. They are only parsed: nothing is run or opened. */
-#include <errno.h>
 #include <getopt.h>
 #include <math.h>
 
 #include "commands.h"
 #include "export/options.h"
 #include "fuzz.h"
+#include "options.h"
 #include "record/record.h"
 #include "report/report.h"
 #include "stat/stat.h"
-#include "top/options.h"
-#include "wraps.h"
 
 #define MAX_WORDS 64
 
-/* top checks names as it parses, and must not ask the machine. */
-int __wrap_npupmu_devices_list(struct npupmu *handle,
-			       const struct npupmu_query *query __attribute__((unused)),
-			       struct npupmu_devices **devices __attribute__((unused)))
-{
-	return fail(handle, -ENOPKG, "there is no module");
-}
-
-int __wrap_npupmu_events_list(struct npupmu *handle,
-			      const struct npupmu_query *query __attribute__((unused)),
-			      struct npupmu_events **events __attribute__((unused)))
-{
-	return fail(handle, -ENOPKG, "there is no module");
-}
-
-static void begin(void)
+void begin_line(void)
 {
 	/* Has getopt forget the last line, and leaves optind at 1, as in a new process. */
 	optind = 0;
 	getopt(1, (char *[]){ "npustat", NULL }, "+");
 	hush();
-}
-
-static bool parse_top(struct top_options *options, int argc, char **argv)
-{
-	struct npupmu npu = {};
-	int status;
-
-	begin();
-	status = top_parse(&npu, argc, argv, options);
-	return accepted(options->help ? ARGS_HELPED : status);
 }
 
 static void check_events(const struct event_names *events)
@@ -60,22 +33,11 @@ static void check_events(const struct event_names *events)
 	}
 }
 
-static void check_top(int argc, char **argv)
-{
-	struct top_options options;
-
-	if (!parse_top(&options, argc, argv))
-		return;
-	assert(options.sampling.interval_ns >= 10000000);
-	assert(options.sampling.interval_ns <= 3600000000000);
-	assert(options.view.grouping < NR_GROUPINGS && *options.view.sort);
-}
-
 static void check_stat(int argc, char **argv)
 {
 	struct stat_options options = {};
 
-	begin();
+	begin_line();
 	if (!accepted(stat_parse_options(&options, argc, argv)))
 		return;
 	check_events(&options.events);
@@ -89,7 +51,7 @@ static void check_record(int argc, char **argv)
 	struct record_options options = {};
 	int targets;
 
-	begin();
+	begin_line();
 	if (!accepted(record_parse_options(&options, argc, argv)))
 		return;
 	check_events(&options.events);
@@ -102,7 +64,7 @@ static void check_report(int argc, char **argv)
 {
 	struct report_options options = {};
 
-	begin();
+	begin_line();
 	if (!accepted(report_parse_options(&options, argc, argv)))
 		return;
 	check_events(&options.events);
@@ -115,7 +77,7 @@ static void check_export(int argc, char **argv)
 {
 	struct export_options options;
 
-	begin();
+	begin_line();
 	if (!accepted(export_options_parse(&options, argc, argv)))
 		return;
 	check_events(&options.events);
@@ -146,8 +108,7 @@ void fuzz_options(const uint8_t *data, size_t size)
 	free(text);
 }
 
-/* Works digit by digit, and is exact up to 2^64. NAN unless it is a decimal number. */
-static long double decimal(const char *text)
+long double decimal(const char *text)
 {
 	static struct pattern shape = { .text = "^([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?$" },
 			      thousands = { .text = "^[1-9][0-9]{0,2},[0-9]{3}$" };
@@ -179,17 +140,6 @@ static void check_whole(const char *text)
 	assert(!ok || value == expected);
 }
 
-static void check_delay(char *text)
-{
-	long double ns = decimal(text) * 1e9;
-	struct top_options options;
-
-	if (parse_top(&options, 3, (char *[]){ "top", "-d", text, NULL }))
-		assert(fabsl(options.sampling.interval_ns - ns) < 1);
-	else
-		assert(!(ns >= 1e7 && ns <= 3600e9));
-}
-
 static void check_threshold(char *text)
 {
 	char *argv[] = { "report", "--diff", "--threshold", text, "a", "b", NULL };
@@ -198,7 +148,7 @@ static void check_threshold(char *text)
 	long double expected;
 	bool ok;
 
-	begin();
+	begin_line();
 	ok = accepted(report_parse_options(&options, ARRAY_SIZE(argv) - 1, argv));
 	if (length && text[length - 1] == '%')
 		text[length - 1] = 0;
