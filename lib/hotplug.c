@@ -46,7 +46,8 @@ static void read_notice(const struct netlink *netlink, int size, struct npupmu_n
 	const struct genlmsghdr *header = mnl_nlmsg_get_payload(message);
 	struct attrs attrs;
 
-	if (!netlink_message_fits(message, size) || message->nlmsg_type != netlink->family)
+	if (!netlink_message_fits(message, size) || message->nlmsg_type != netlink->family ||
+	    mnl_nlmsg_get_payload_len(message) < GENL_HDRLEN)
 		return;
 	if (header->cmd == NPU_PMU_CMD_DEVICE_NEW)
 		notice->type = NPUPMU_NOTICE_ADDED;

@@ -74,7 +74,8 @@ SEEDS = {
                b"drm-total-vram0:\t4 MiB\ndrm-resident-gtt:\t18446744073709551615\n"
                b"drm-memory-cpu:\t192 KiB\n"],
     "formula": [b"100 * max(ab, -2.5e3, min(abc / a, .5)) - (1e308 + abcd)", b"(" * 30 + b"1"],
-    "listen": [b"127.0.0.1:9847", b"[::]:0", b"[::ffff:127.0.0.1]:65535"],
+    "listen": [b"127.0.0.1:9847", b"[::]:0", b"[::ffff:127.0.0.1]:65535", b"127.0.0.010:1",
+               b"0:1", b"[127.0.0.1]:1"],
     "maps": [b"00400000-00452000 r-xp 00001000 08:02 173521      /usr/bin/a b (deleted)\n"
              b"7f00-7f10 rw-p 00000000 00:00 0 \n7ffc-7ffd r-xp 00000000 00:00 0    [vdso]\n"],
     "metrics": [*(path.read_bytes() for path in
@@ -88,7 +89,8 @@ SEEDS = {
                 message(3, struct.pack("=iHH4x", -22, 5, 1), flags=0x200),
                 # An error with its text and its offset.
                 message(2, struct.pack("=i16xHH4sHHI", -22, 8, 1, b"bad", 8, 2, 20), flags=0x200)],
-    "notice": [message(32, bytes([command, 1, 0, 0]) + ATTRIBUTES) for command in range(16)],
+    "notice": [message(32, b""),
+               *(message(32, bytes([command, 1, 0, 0]) + ATTRIBUTES) for command in range(16))],
     "nvtx": [TEXT, ("\u4e2d" * 90 + "\na\n\nb\n").encode() * 9, b"a\n" * 70,
              ("a\u00e9\u4e2d\U0001f600" * 30).encode("utf-32-le")],
     "options": [line.replace(" ", "\n").encode() for line in LINES],
@@ -103,7 +105,8 @@ SEEDS = {
               b"@load\nNPU load:  Core0:  7%, Core1:  0%,\n@gpu_busy_percent\n42\n"
               b"@npu_busy_time_us\n9\n@temp1_input\n-500\n@act_freq\n900\n@cur_freq\n1\n"],
     "token": [TOKEN + b"\r\n\x1eBearer " + TOKEN, TOKEN * 32 + b"\x1ebEARER " + TOKEN * 32,
-              b"\x1eBearer "],
-    "values": [b"18446744073709551615", b"0.01", b"3600", b"1,5", b"2.5%", b"1e-2"],
+              b"\x1eBearer ", b" " + TOKEN + b" \n\x1eBearer  " + TOKEN],
+    "values": [b"18446744073709551615", b"0.01", b"3600", b"1,5", b"2.5%", b"1e-2", b"1,000",
+               b"0x10", b".5"],
     "words": [TEXT, "a\u00a0'b c'\"d\\\"\" $'\\x41\\n\\t\\\\' '' \\x2d # e".encode()],
 }

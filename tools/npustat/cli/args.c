@@ -11,6 +11,7 @@
 #include "escape.h"
 
 #define PERF_PREFIX "npu/"
+#define DIGITS	    "0123456789"
 
 int args_number(const char *option, const char *text, uint64_t min, uint64_t max, uint64_t *value)
 {
@@ -23,6 +24,32 @@ int args_number(const char *option, const char *text, uint64_t min, uint64_t max
 	return complain(EXIT_USAGE,
 			"%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
 			min, max, text);
+}
+
+static bool may_be_thousands(const char *text, size_t length)
+{
+	size_t whole = strspn(text, DIGITS);
+
+	return whole >= 1 && whole <= 3 && *text != '0' && text[whole] == ',' &&
+	       length == whole + 4 && strspn(text + whole + 1, DIGITS) == 3;
+}
+
+int args_decimal(const char *takes, const char *text, const char *unit, double min, double max,
+		 double *value)
+{
+	size_t length = strspn(text, DIGITS ".,eE+-");
+	char *copy = strndupa(text, length), *end = strchr(copy, ',');
+
+	if (may_be_thousands(text, length))
+		return complain(EXIT_USAGE, "%s, and '%s' is ambiguous; use a point or no comma",
+				takes, text);
+	if (end)
+		*end = '.';
+	*value = strtod(copy, &end);
+	if (strspn(copy, DIGITS ".") && !*end && (!text[length] || !strcmp(text + length, unit)) &&
+	    *value >= min && *value <= max)
+		return 0;
+	return complain(EXIT_USAGE, "%s, not '%s'", takes, text);
 }
 
 int args_format(enum report_format *format, enum report_format wanted)

@@ -24,6 +24,12 @@ struct event_names {
 };
 
 int args_number(const char *option, const char *text, uint64_t min, uint64_t max, uint64_t *value);
+/*
+ * A number from 0 up, which may end in @unit. A comma does for the point, as people in many
+ * locales type it. @takes opens the complaint, and gives the range.
+ */
+int args_decimal(const char *takes, const char *text, const char *unit, double min, double max,
+		 double *value);
 int args_format(enum report_format *format, enum report_format wanted);
 /* Keeps the pointer. */
 int args_add_event(struct event_names *events, const char *name);

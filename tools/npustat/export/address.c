@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,12 +21,15 @@ int address_parse(const char *address, struct addrinfo **found)
 	int err = -1;
 
 	if (colon && (bracketed || colon == strchr(address, ':'))) {
+		struct in_addr four;
 		char *host;
 
 		if (args_number("the port of --listen", colon + 1, 0, UINT16_MAX, &port))
 			return EXIT_USAGE;
 		host = format("%.*s", (int)(colon - address) - 2 * bracketed, address + bracketed);
-		err = getaddrinfo(host, colon + 1, &hints, found);
+		/* getaddrinfo() would take 010 for 8, and a lone 0 for every interface. */
+		if (bracketed ? !!strchr(host, ':') : inet_pton(AF_INET, host, &four))
+			err = getaddrinfo(host, colon + 1, &hints, found);
 		free(host);
 	}
 	if (!err)

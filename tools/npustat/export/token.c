@@ -10,13 +10,14 @@
 
 #define TOKEN_MIN 16
 #define SCHEME	  "Bearer "
+#define BLANKS	  " \t\r\n"
+#define FILE_MAX  4096
 
 static int read_token(struct bearer_token *token, int fd, const char *path)
 {
-	/* With room for a line's end, and to tell that there is more. */
-	char text[TOKEN_MAX + 4] = "";
+	char text[FILE_MAX + 1] = "";
 	struct stat status;
-	size_t length = 0;
+	size_t start, length = 0;
 	ssize_t size;
 
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
@@ -27,14 +28,15 @@ static int read_token(struct bearer_token *token, int fd, const char *path)
 	if (size < 0)
 		return complain(EXIT_FAILURE, "cannot read %s: %m", path);
 
-	while (text[length] > ' ' && text[length] <= '~')
+	start = strspn(text, BLANKS);
+	while (text[start + length] > ' ' && text[start + length] <= '~')
 		length++;
 	if (length < TOKEN_MIN || length > TOKEN_MAX ||
-	    (off_t)(length + strspn(text + length, "\r\n")) != status.st_size)
+	    (off_t)(start + length + strspn(text + start + length, BLANKS)) != status.st_size)
 		return complain(EXIT_FAILURE, "%s must hold one word of %d to %d ASCII characters",
 				path, TOKEN_MIN, TOKEN_MAX);
 	*token = (struct bearer_token){};
-	memcpy(token->text, text, length);
+	memcpy(token->text, text + start, length);
 	return 0;
 }
 
@@ -58,6 +60,7 @@ bool token_matches(const struct bearer_token *token, const char *header)
 	if (!*token->text || strncasecmp(header, SCHEME, strlen(SCHEME)))
 		return false;
 	header += strlen(SCHEME);
+	header += strspn(header, " ");
 	if (strlen(header) > TOKEN_MAX)
 		return false;
 	memcpy(shown.text, header, strlen(header));

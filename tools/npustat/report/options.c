@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <ctype.h>
+#include <float.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
@@ -49,16 +49,6 @@ static const char usage[] =
 	"  npustat report --sort p99 -n 10\n"
 	"  npustat report --by range --csv\n"
 	"  npustat report --diff --compare cycles --threshold 2 old.data new.data\n";
-
-static int parse_threshold(double *threshold, const char *text)
-{
-	char *end;
-
-	*threshold = strtod(text, &end);
-	if (isdigit((unsigned char)*text) && isfinite(*threshold) && (!*end || !strcmp(end, "%")))
-		return 0;
-	return complain(EXIT_USAGE, "--threshold takes a percentage from 0 up, not '%s'", text);
-}
 
 static int add_metrics(struct report_options *options, const char *path)
 {
@@ -116,7 +106,8 @@ static int take_option(struct report_options *options, int option, char **argv)
 		options->compare = optarg;
 		return 0;
 	case 't':
-		return parse_threshold(&options->threshold, optarg);
+		return args_decimal("--threshold takes a percentage from 0 up", optarg, "%", 0,
+				    DBL_MAX, &options->threshold);
 	case 'n':
 		return args_number("-n", optarg, 1, UINT32_MAX, &options->limit);
 	case 'M':

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/args.h"
 #include "cli/catalog.h"
 #include "commands.h"
 #include "data/columns.h"
@@ -74,21 +75,15 @@ static bool parse_whole(const char *text, uint64_t *value)
 	return *text && !text[strspn(text, "0123456789")] && !errno;
 }
 
-/* A comma does for the point, as people in many locales type it. */
 static int parse_interval(const char *text, int64_t *ns)
 {
-	char copy[32], *end;
-	double value;
+	double seconds;
 
-	snprintf(copy, sizeof(copy), "%s", text);
-	end = strchr(copy, ',');
-	if (end)
-		*end = '.';
-	value = round(strtod(copy, &end) * NS_PER_S);
-	if (text[end - copy] || !(value >= MIN_INTERVAL_NS && value <= MAX_INTERVAL_NS))
-		return complain(EXIT_USAGE, "the delay is from 0.01 to 3600 seconds, not '%s'",
-				text);
-	*ns = value;
+	if (args_decimal("the delay is from 0.01 to 3600 seconds", text, "",
+			 (double)MIN_INTERVAL_NS / NS_PER_S, (double)MAX_INTERVAL_NS / NS_PER_S,
+			 &seconds))
+		return EXIT_USAGE;
+	*ns = llround(seconds * NS_PER_S);
 	return EXIT_SUCCESS;
 }
 
