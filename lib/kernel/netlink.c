@@ -176,8 +176,9 @@ static int find_family(struct netlink *netlink)
 
 	handle->module_missing = err == -ENOENT;
 	if (handle->module_missing)
-		return fail(handle, -ENOPKG,
-			    "the npu_pmu module is not loaded; as root, run: modprobe npu_pmu");
+		return fail(
+			handle, -ENOPKG,
+			"the npu_pmu module is not loaded; as root, run: modprobe npu_pmu_observe, which loads it and follows stock drivers");
 	return err;
 }
 

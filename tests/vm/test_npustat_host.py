@@ -44,7 +44,7 @@ class Doctor(HostCase):
                        for item in findings if item["check"] == check)
 
     def test_the_module(self):
-        self.assertRegex(self.findings("module", {}), "fail.*modprobe npu_pmu")
+        self.assertRegex(self.findings("module", {}), "fail.*modprobe npu_pmu_observe")
         self.assertRegex(self.findings("module", {"sys/module/npu_pmu/refcnt": "0"}), "netlink")
         self.assertRegex(self.findings("device", {}), "fail.*make demo")
 
@@ -128,6 +128,11 @@ class Words(HostCase):
             done = self.npustat(*line.split())
             self.assertEqual((done.returncode, done.stdout), (status, ""))
             self.assertIn("try npustat doctor", done.stderr)
+
+    def test_without_the_module_the_observer_is_named(self):
+        output = self.tree({}) / "npu.data"
+        for words in ["jobs"], ["record", "-o", output, "true"]:
+            self.assertIn("modprobe npu_pmu_observe", self.npustat(*words).stderr)
 
     def test_a_users_formulas(self):
         config = self.tree({"npustat/metrics/b.metrics": "b = 2", "npustat/metrics/b.metrics~": "!",

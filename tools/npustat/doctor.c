@@ -72,7 +72,7 @@ static void check_module(struct doctor *doctor, int err)
 	else
 		doctor_report(
 			doctor, FINDING_FAIL, "module",
-			"sudo modprobe npu_pmu; make install builds it, given the kernel's headers",
+			"sudo modprobe npu_pmu_observe, which loads it and follows stock drivers; make install builds both, given the kernel's headers",
 			"%s", err == -ENOPKG ? "npu_pmu is not loaded" : npupmu_error(doctor->npu));
 }
 
