@@ -123,7 +123,7 @@ class Unwinding(RecordCase):
         found = self.interrupt(self.record_until_jobs("-g -a"))
         self.assertEqual({(job["flags"], len(job["stack"])) for job in found["job"]},
                          {(STACK_DENIED, 0)})
-        self.assertIn(f"the stacks of {len(found['job'])} jobs were denied", self.said)
+        self.assertRegex(self.said, f"the stacks of {len(found['job'])} jobs? were denied")
 
 
 class Contents(RecordCase):
@@ -194,7 +194,7 @@ class Contents(RecordCase):
         [totals] = found["totals"]
         self.assertGreater(totals["lost_jobs"], 0)
         self.assertEqual([totals["jobs"], len(found["job"]) + totals["lost_jobs"]], [80, 80])
-        self.assertIn(f"{totals['lost_jobs']} jobs and {totals['lost_others']} other", said)
+        self.assertRegex(said, f"{totals['lost_jobs']} jobs? and {totals['lost_others']} other")
 
 
 class Files(RecordCase):

@@ -6,7 +6,7 @@ import math
 import random
 import struct
 
-from reports import ReportCase, Script, pick, recording, serial
+from reports import REPO, ReportCase, Script, pick, recording, serial
 
 HOSTILE = [b"<script>&amp;", b"a,b;\"c\"", b"=1+1", b"\x1b[2J\n\r\t", b"\xff\xc3", "é".encode()]
 
@@ -183,6 +183,13 @@ class Lists(ReportCase):
 class Honesty(ReportCase):
     VIEWS = "--rows", "--sites", "--hotspots", "--gaps", "--dispatches"
     EXTRAS = {"stack": ["main"], "samples": [(1, 1)]}
+
+    def test_one_job_and_a_verdict_on_the_device_alone_read_well(self):
+        text = self.report(REPO / "tests/recording/version1.data").stdout
+        self.assertIn("\nsim0: unknown: only the time on the device is judged; telling", text)
+        self.assertIn("the records of 1 job were lost", text)
+        self.assertNotIn("1 jobs", text)
+        self.assertIn(": 1 job in ", self.report(serial([("k", 2000)])).stdout)
 
     def test_losses_and_caveats_are_in_every_view_and_format(self):
         script = Script(device=False)

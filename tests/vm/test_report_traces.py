@@ -58,7 +58,7 @@ class Traces(traces.Case):
                              [[1000, 1000, 1100], [2000, 2000, 2100], [2050, 2050, 2601]])
             self.assertEqual(trace.on(SIM, "core0 cycles samples"), [("position 3", 2100, 2100)])
             self.assertEqual(trace.on("recording", "losses"),
-                             [("lost 2 jobs and 1 other records", 3001, 3001)])
+                             [("lost 2 jobs and 1 other record", 3001, 3001)])
             self.assertEqual({name: points for (_, name), points in trace.counters.items()}, {
                 "core0 cycles/job": [(1100, 1000), (2100, 501), (2601, 400)],
                 "core0 macs/job": [(1100, 64)], "core0 macs/job (estimated)": [(2100, 24)],

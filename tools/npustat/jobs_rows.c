@@ -6,6 +6,7 @@
 
 #include "cli/caveats.h"
 #include "jobs_rows.h"
+#include "output/units.h"
 
 #define NS_PER_S 1000000000LL
 
@@ -97,8 +98,8 @@ void put_finished_job(struct rows *rows, const struct npupmu_device *device,
 void put_lost_jobs(struct rows *rows, uint64_t count, const struct event_names *events)
 {
 	if (rows->format == REPORT_TEXT)
-		printf("# lost %" PRIu64 " jobs, which came faster than they were printed\n",
-		       count);
+		printf("# lost %" PRIu64 " job%s, since jobs came faster than they were printed\n",
+		       count, plural(count));
 	else
 		put_row(rows, NULL, &(struct npupmu_job){}, events, count);
 }

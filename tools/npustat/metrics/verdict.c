@@ -84,7 +84,7 @@ static enum verdict_kind judge(const struct metric_sample *sample,
 	struct shares shares;
 
 	if (sample->jobs_only) {
-		say(verdict, "of the time on the device alone");
+		say(verdict, "only the time on the device is judged");
 		return judge_device(stalls, stall_limit, verdict);
 	}
 	if (!(sample->valid & NPUPMU_HAS_BUSY) || !sample->wall_ns) {

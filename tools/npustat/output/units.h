@@ -3,6 +3,8 @@
 #ifndef NPUSTAT_OUTPUT_UNITS_H
 #define NPUSTAT_OUTPUT_UNITS_H
 
+#include <stdint.h>
+
 /* Returned by value: human_ns(t).text lasts to the end of the full expression. */
 struct human {
 	char text[24];
@@ -14,5 +16,11 @@ struct human human_count(double value);
 struct human human_ns(double ns);
 /* "0", "512B", "4.00K", "23.4M", "1000M": powers of 1024, in at most 5 columns. */
 struct human human_bytes(double bytes);
+
+/* What ends a noun that follows @count. */
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
 
 #endif /* NPUSTAT_OUTPUT_UNITS_H */

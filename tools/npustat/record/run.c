@@ -31,13 +31,14 @@ struct run {
 static void show_progress(struct run *run)
 {
 	const struct intake_counts *seen = intake_counts(run->recorder->intake);
+	uint64_t lost = seen->lost.jobs + seen->lost.others;
 	pid_t foreground = tcgetpgrp(STDERR_FILENO);
 
 	if (!run->live || (foreground > 0 && foreground != getpgrp()))
 		return;
 	/* The cursor goes back to the start, so that the command's next line replaces this. */
-	fprintf(stderr, "\rnpustat: %" PRIu64 " jobs, %" PRIu64 " records lost, %s\033[K\r",
-		seen->jobs, seen->lost.jobs + seen->lost.others,
+	fprintf(stderr, "\rnpustat: %" PRIu64 " job%s, %" PRIu64 " record%s lost, %s\033[K\r",
+		seen->jobs, plural(seen->jobs), lost, plural(lost),
 		human_bytes((double)writer_size(run->recorder->writer)).text);
 	run->shown = true;
 }
@@ -203,25 +204,28 @@ static void summarise(const struct recorder *recorder, const struct npupmu_total
 	const struct intake_counts *seen = intake_counts(recorder->intake);
 
 	if (!recorder->options.quiet)
-		print_complaint("recorded %" PRIu64 " jobs in %s (%s), and lost %" PRIu64,
-				seen->jobs, recorder->options.output,
+		print_complaint("recorded %" PRIu64 " job%s in %s (%s), and lost %" PRIu64,
+				seen->jobs, plural(seen->jobs), recorder->options.output,
 				human_bytes((double)writer_size(recorder->writer)).text,
 				totals->lost_jobs);
 	if (totals->lost_jobs || totals->lost_others)
-		print_complaint("the ring overflowed: %" PRIu64 " jobs and %" PRIu64
-				" other records are lost; try a larger --buffer",
-				totals->lost_jobs, totals->lost_others);
+		print_complaint("the ring overflowed: %" PRIu64 " job%s and %" PRIu64
+				" other record%s are lost; try a larger --buffer",
+				totals->lost_jobs, plural(totals->lost_jobs), totals->lost_others,
+				plural(totals->lost_others));
 	if (totals->unaccounted_jobs)
-		print_complaint("%" PRIu64 " jobs are missing, for which the kernel had no context",
-				totals->unaccounted_jobs);
+		print_complaint("the recording lacks %" PRIu64
+				" job%s, for which the kernel had no context",
+				totals->unaccounted_jobs, plural(totals->unaccounted_jobs));
 	if (totals->flags & NPUPMU_TOTALS_PENDING)
 		print_complaint("jobs were still in flight, and are missing; see --wait");
 	if (seen->stacks_denied)
 		print_complaint("the stacks of %" PRIu64
-				" jobs were denied: a stack takes the own right or CAP_PERFMON",
-				seen->stacks_denied);
+				" job%s were denied: a stack takes the own right or CAP_PERFMON",
+				seen->stacks_denied, plural(seen->stacks_denied));
 	if (recorder->options.stacks && seen->stackless)
-		print_complaint("%" PRIu64 " jobs came without a stack", seen->stackless);
+		print_complaint("%" PRIu64 " job%s came without a stack", seen->stackless,
+				plural(seen->stackless));
 	if (!totals->jobs && !recorder->options.quiet)
 		print_complaint(
 			"there was no job; npustat doctor finds what keeps jobs from being seen");

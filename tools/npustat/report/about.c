@@ -62,13 +62,13 @@ void about_print_text(FILE *out, const struct report *report)
 	uint32_t i;
 
 	escape_print(out, report->path, "");
-	fprintf(out, ": %" PRIu64 " jobs in %s: ", summary->total.sums.calls,
-		human_ns(summary->wall_ns).text);
+	fprintf(out, ": %" PRIu64 " job%s in %s: ", summary->total.sums.calls,
+		plural(summary->total.sums.calls), human_ns(summary->wall_ns).text);
 	escape_print(out, summary->file->header.command, "");
 	fputc('\n', out);
 	if (totals && summary->file->lost.jobs && totals->valid & NPUPMU_HAS_BUSY)
-		fprintf(out, "With the lost ones, %" PRIu64 " jobs took %s\n", totals->jobs,
-			human_ns(totals->busy_ns).text);
+		fprintf(out, "With the lost ones, %" PRIu64 " job%s took %s\n", totals->jobs,
+			plural(totals->jobs), human_ns(totals->busy_ns).text);
 	for (i = 0; i < summary->file->nr_devices && report->options->view <= VIEW_ROWS; i++)
 		if (summary->devices[i])
 			print_device(out, report, summary->devices[i]);

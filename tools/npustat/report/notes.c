@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "output/units.h"
 #include "parts.h"
 
 static __attribute__((format(printf, 3, 4))) void warn(struct summary *summary, const char *code,
@@ -31,12 +32,13 @@ static void note_missing_jobs(struct summary *summary)
 		     "%s", file->status.message);
 	if (file->lost.jobs)
 		warn(summary, "lost_jobs",
-		     "the records of %" PRIu64 " jobs were lost; they are in no row, and look idle",
-		     file->lost.jobs);
+		     "the records of %" PRIu64
+		     " job%s were lost; lost jobs are in no row, and look idle",
+		     file->lost.jobs, plural(file->lost.jobs));
 	if (totals && totals->unaccounted_jobs)
 		warn(summary, "unaccounted",
-		     "%" PRIu64 " jobs are missing, since the kernel had no context for them",
-		     totals->unaccounted_jobs);
+		     "the recording lacks %" PRIu64 " job%s, for which the kernel had no context",
+		     totals->unaccounted_jobs, plural(totals->unaccounted_jobs));
 	if (totals && totals->flags & NPUPMU_TOTALS_PENDING)
 		warn(summary, "pending", "jobs were still in flight at the end, and are missing");
 	summary->partial = summary->nr_notes;
@@ -63,7 +65,8 @@ static void note_counts(struct summary *summary)
 		     "some events were counted only part of the time, and are scaled up");
 	if (total->unmeasured)
 		warn(summary, "unmeasured",
-		     "%" PRIu64 " jobs have no time, or none of their counts", total->unmeasured);
+		     "the time or every count is missing for %" PRIu64 " job%s", total->unmeasured,
+		     plural(total->unmeasured));
 	if (total->failed)
 		warn(summary, "failed_jobs", "%" PRIu64 " of the jobs failed", total->failed);
 }
@@ -75,13 +78,15 @@ void notes_write(struct summary *summary, const struct omissions *omissions)
 	note_missing_jobs(summary);
 	if (file->lost.others || omissions->no_submit)
 		warn(summary, "lost_records",
-		     "%" PRIu64 " records of ranges, submissions or samples were lost; %" PRIu64
-		     " jobs have no known range or stack",
-		     file->lost.others, omissions->no_submit);
+		     "lost %" PRIu64
+		     " record%s of ranges, submissions or samples; the range and stack of %" PRIu64
+		     " job%s are unknown",
+		     file->lost.others, plural(file->lost.others), omissions->no_submit,
+		     plural(omissions->no_submit));
 	note_counts(summary);
 	if (file->stacks_denied)
-		warn(summary, "stacks_denied", "the stacks of %" PRIu64 " jobs were denied",
-		     file->stacks_denied);
+		warn(summary, "stacks_denied", "the stacks of %" PRIu64 " job%s were denied",
+		     file->stacks_denied, plural(file->stacks_denied));
 	if (summary->rows.count > SUMMARY_MAX_ROWS)
 		warn(summary, "folded_rows",
 		     "only the first %d rows are kept apart; the rest are in (others)",

@@ -216,12 +216,12 @@ static void note_gaps(struct stat_state *state)
 	if (state->lost_jobs)
 		note(state, "lost_records",
 		     "the records of %" PRIu64
-		     " jobs were lost; the totals include them, but waits for others may be missed",
-		     state->lost_jobs);
+		     " job%s were lost; the totals include them, but waits for others may be missed",
+		     state->lost_jobs, plural(state->lost_jobs));
 	if (state->unaccounted_jobs)
 		note(state, "unaccounted",
-		     "%" PRIu64 " jobs are not counted, since the kernel had no context for them",
-		     state->unaccounted_jobs);
+		     "the counts lack %" PRIu64 " job%s, for which the kernel had no context",
+		     state->unaccounted_jobs, plural(state->unaccounted_jobs));
 	if (state->hidden_devices)
 		note(state, "hidden", "you may not see these jobs on %zu of the devices",
 		     state->hidden_devices);

@@ -118,8 +118,9 @@ static void print_use(FILE *out, const struct stat_state *state, const struct st
 	fputs("\nOn ", out);
 	escape_print(out, use->device->name, "");
 	if (state->uses->next && !state->unplaced)
-		fprintf(out, ", %s jobs in %s",
+		fprintf(out, ", %s job%s in %s",
 			human_count((double)use->all.jobs / state->runs).text,
+			use->all.jobs == state->runs ? "" : "s",
 			human_ns((double)use->all.busy_ns / state->runs).text);
 	fputs(":\n", out);
 	for (i = 0; i < use->report.nr_values; i++)

@@ -6,6 +6,7 @@
 
 #include "escape.h"
 #include "folded.h"
+#include "output/units.h"
 #include "outputs.h"
 #include "quote.h"
 #include "report/index.h"
@@ -232,5 +233,5 @@ void folded_write(struct recording *recording, const char *weight, FILE *out)
 
 	if (unknown)
 		print_complaint("the stacks leave out %" PRIu64 " job%s whose %s is unknown",
-				unknown, unknown == 1 ? "" : "s", weight ? weight : "busy_ns");
+				unknown, plural(unknown), weight ? weight : "busy_ns");
 }

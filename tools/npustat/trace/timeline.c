@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "cli/caveats.h"
+#include "output/units.h"
 #include "play.h"
 
 static void play_range(struct play *play, const struct recording_range *range, bool begins)
@@ -87,8 +88,8 @@ static void play_loss(struct play *play, const struct npupmu_loss *lost, uint64_
 					.args = args,
 					.nr_args = sizeof(args) / sizeof(*args) };
 
-	snprintf(name, sizeof(name), "lost %" PRIu64 " jobs and %" PRIu64 " other records",
-		 lost->jobs, lost->others);
+	snprintf(name, sizeof(name), "lost %" PRIu64 " job%s and %" PRIu64 " other record%s",
+		 lost->jobs, plural(lost->jobs), lost->others, plural(lost->others));
 	tracks_place(&play->tracks, tracks_own(&play->tracks, TRACK_LOSSES, 0, "losses"), &event);
 }
 

@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "escape.h"
 #include "live.h"
+#include "output/units.h"
 #include "terminal.h"
 #include "ui.h"
 
@@ -114,11 +115,6 @@ static void shared_key(struct ui *ui, int key)
 	default:
 		cursor_key(&ui->cursor, key);
 	}
-}
-
-static const char *plural(size_t count)
-{
-	return count == 1 ? "" : "s";
 }
 
 static void draw_title(const struct ui *ui, struct pen pen)
