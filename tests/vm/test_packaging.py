@@ -61,6 +61,10 @@ class Staged(unittest.TestCase):
         self.make("uninstall", "PREFIX=/opt/npu")
         self.assertEqual(self.contents(), before)
 
+    def test_the_command_for_the_exporters_user_names_its_file(self):
+        path, = re.findall(r"systemd-sysusers /(\S+)", self.make("install", "PREFIX=/opt/npu"))
+        self.assertIn("\nu npustat-exporter ", (self.root / path).read_text())
+
     def test_a_changed_policy_is_kept(self):
         self.make("install", "MODULES=source", "PREFIX=/opt/npu")
         self.assertIn("install npu_pmu /opt/npu/libexec/npu-pmu/load-module",
