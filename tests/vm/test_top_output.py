@@ -180,9 +180,11 @@ class Formats(scene.Case):
                                  ("-d 1,000", "ambiguous"), ("-d 0x1", "delay"),
                                  ("-n 0", "count"), ("-n -1", "count"), ("-g pod", "group by"),
                                  ("-e mcas", "did you mean macs"), ("-s bsy", "did you mean busy"),
+                                 ("-s ctxs", "use -s contexts"), ("-s busiest", "use -s command"),
+                                 ("-s zzzz", "choose device, pid, .*p99, bound, or a counter"),
                                  ("--device npu2", "npu1"), ("--json --csv", "choose one"),
                                  ("--once -n 2", "choose one"), ("--jsno", "no option '--jsno'"),
                                  ("-e", "needs a value"), ("extra", "does not take"),
                                  ("-f " + "x" * 64, "63 bytes")):
-            self.assertIn(message, self.run_top(options, 2).stderr)
+            self.assertRegex(self.run_top(options, 2).stderr, message)
         self.assertIn("Examples:", self.run_top("--help").stdout)

@@ -147,6 +147,22 @@ static int parse_device(struct npupmu *npu, const char *text, struct view_option
 	return status;
 }
 
+static int refuse_sort(struct suggestions *near)
+{
+	const char *name = column_titled(near->typed);
+	char all[256] = "choose ";
+	size_t i;
+
+	if (name)
+		return complain(EXIT_USAGE, "to sort by the column headed '%s', use -s %s",
+				near->typed, name);
+	for (i = 0; (name = column_name(i)); i++)
+		snprintf(all + strlen(all), sizeof(all) - strlen(all), "%s, ", name);
+	snprintf(all + strlen(all), sizeof(all) - strlen(all), "or a counter that is shown");
+	return complain(EXIT_USAGE, "there is no column '%s' to sort by; %s", near->typed,
+			suggest_text(near, all));
+}
+
 static int check_sort(const struct top_options *options)
 {
 	const struct event_set *events = &options->sampling.events;
@@ -168,8 +184,7 @@ static int check_sort(const struct top_options *options)
 	}
 	for (i = 0; i < events->count; i++)
 		suggest_offer(&near, events->names[i]);
-	return complain(EXIT_USAGE, "there is no column '%s' to sort by; %s", near.typed,
-			suggest_text(&near, "try npustat top --help"));
+	return refuse_sort(&near);
 }
 
 static int set_format(struct top_options *options, int option)

@@ -10,6 +10,8 @@
 #define BY(grouping) (1 << (grouping))
 #define SINGLE	     (BY(BY_CONTEXT) | BY(BY_PROCESS))
 #define ALWAYS	     (BY(NR_GROUPINGS) - 1)
+/* The title of the command, in a row of several processes. */
+#define BUSIEST "BUSIEST"
 
 static const struct {
 	const char *name, *title;
@@ -35,6 +37,16 @@ static const struct {
 const char *column_name(size_t index)
 {
 	return index < ARRAY_SIZE(fixed) ? fixed[index].name : NULL;
+}
+
+const char *column_titled(const char *title)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(fixed); i++)
+		if (!strcasecmp(title, fixed[i].title))
+			return fixed[i].name;
+	return strcasecmp(title, BUSIEST) ? NULL : fixed[COLUMN_COMMAND].name;
 }
 
 static bool shows_memory(const struct frame *frame)
@@ -64,7 +76,7 @@ static void add_fixed(struct columns *columns, const struct view *view, enum col
 		.is_label = fixed[kind].label & grouping,
 	};
 	snprintf(column->title, sizeof(column->title), "%s",
-		 of_several ? "BUSIEST" : fixed[kind].title);
+		 of_several ? BUSIEST : fixed[kind].title);
 	if (kind == COLUMN_BUSY)
 		columns->sorted = columns->count;
 	columns->count++;

@@ -46,6 +46,8 @@ struct columns {
 void columns_list(struct columns *columns, const struct view *view);
 /* The names of all but the events' columns, by index, and then NULL. */
 const char *column_name(size_t index);
+/* The name of the column that is headed @title, in any case, or NULL. */
+const char *column_titled(const char *title);
 
 /* Not escaped. It may be stored in @buffer. */
 const char *column_text(const struct column *column, const struct view *view, const struct row *row,
