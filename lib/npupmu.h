@@ -54,7 +54,10 @@ struct npupmu_options {
 	/* Where to sample; /proc and /sys by default. Sampled PIDs are those of that /proc. */
 	const char *proc_root;
 	const char *sys_root;
-	/* The least time between searches of all processes for new clients; 2 s by default. */
+	/*
+	 * The least time between searches of all processes for new clients; 2 s by default.
+	 * It is multiplied by 30 where the module sees every job on every device.
+	 */
 	uint64_t rescan_ns;
 };
 
