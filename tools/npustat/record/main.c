@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/pidfd.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -86,16 +85,8 @@ static int open_target(struct recorder *recorder)
 	recorder->signals = stop_signals_open(&old_mask);
 	if (recorder->signals < 0)
 		return EXIT_FAILURE;
-	if (options->command) {
-		if (!keeper_start(&recorder->keeper, options->command, &old_mask))
-			return complain(EXIT_FAILURE, "cannot start a process: %m");
-		recorder->target = recorder->keeper.fd;
-	} else if (options->pid) {
-		recorder->target = pidfd_open((pid_t)options->pid, 0);
-		if (recorder->target < 0)
-			return complain(EXIT_FAILURE, "cannot follow process %" PRIu64 ": %m",
-					options->pid);
-	}
+	if (!target_open(&recorder->target, options->command, (pid_t)options->pid, &old_mask))
+		return EXIT_FAILURE;
 	/* A failed write must be an error that we report. The command keeps its dispositions. */
 	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
@@ -135,7 +126,7 @@ static int open_reader(struct recorder *recorder, const struct event_names *coun
 					options->cgroup);
 	} else if (!options->all) {
 		wanted.filter = NPUPMU_FILTER_PROCESS_TREE;
-		wanted.target = options->pid ? (pid_t)options->pid : recorder->keeper.pid;
+		wanted.target = options->pid ? (pid_t)options->pid : recorder->target.keeper.pid;
 	}
 
 	/* A smaller ring may fit the user's limit. */
@@ -241,10 +232,7 @@ static int record(struct recorder *recorder)
 		status = RECORD_EXIT_FAILURE;
 
 	npupmu_reader_close(recorder->reader);
-	if (recorder->target >= 0 && recorder->options.command)
-		keeper_end(&recorder->keeper);
-	else if (recorder->target >= 0)
-		close(recorder->target);
+	target_close(&recorder->target);
 	if (recorder->signals >= 0)
 		close(recorder->signals);
 	catalog_free(&recorder->catalog);
@@ -253,7 +241,7 @@ static int record(struct recorder *recorder)
 
 int record_command(struct npupmu *npu, int argc, char **argv)
 {
-	struct recorder recorder = { .npu = npu, .output.fd = -1, .signals = -1, .target = -1 };
+	struct recorder recorder = { .npu = npu, .output.fd = -1, .signals = -1, .target.fd = -1 };
 	int status = record_parse_options(&recorder.options, argc, argv);
 
 	if (status)

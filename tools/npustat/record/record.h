@@ -6,8 +6,8 @@
 #include <signal.h>
 
 #include "cli/catalog.h"
+#include "cli/target.h"
 #include "recording/writer.h"
-#include "stat/keeper.h"
 
 /* npustat itself failed. The statuses below it belong to the command. */
 #define RECORD_EXIT_FAILURE 125
@@ -38,9 +38,7 @@ struct recorder {
 	struct intake *intake;
 
 	int signals;
-	struct keeper keeper;
-	/* The keeper's socket, a pidfd or -1. */
-	int target;
+	struct target target;
 	int exit_status;
 	/* The command could not be started. */
 	bool stillborn;

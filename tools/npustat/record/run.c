@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Follows the target to the end of its last job, and keeps the user informed. */
-#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <string.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "cli/clock.h"
@@ -122,16 +119,11 @@ static void step(struct run *run, int target, int limit_ms)
 		{ target, POLLIN, 0 },
 		{ run->failed ? -1 : npupmu_reader_fd(recorder->reader), POLLIN, 0 },
 	};
-	struct signalfd_siginfo info;
 
 	poll(fds, ARRAY_SIZE(fds), ms_until_due(run, limit_ms));
 	run->target_ready = fds[1].revents;
-	if (fds[0].revents && read(recorder->signals, &info, sizeof(info)) == sizeof(info)) {
+	if (fds[0].revents && target_take_signal(&recorder->target, recorder->signals))
 		run->signalled = true;
-		/* The terminal has sent its own to the command too. */
-		if (recorder->options.command && info.ssi_code != SI_KERNEL)
-			keeper_signal(&recorder->keeper, (int)info.ssi_signo);
-	}
 	if (!run->failed)
 		work(run);
 }
@@ -142,20 +134,15 @@ static int follow(struct run *run)
 	char **command = recorder->options.command;
 	struct keeper_news news;
 
-	if (command)
-		keeper_release(&recorder->keeper);
+	target_release(&recorder->target);
 	while (!run->target_ready && (command || !(run->signalled || run->failed)))
-		step(run, recorder->target, TICK_MS);
+		step(run, recorder->target.fd, TICK_MS);
 	clear_progress(run);
-	if (!command)
-		return 0;
 
-	if (!keeper_read(&recorder->keeper, &news))
-		return complain(RECORD_EXIT_FAILURE, "the command's parent process was killed");
+	if (!target_outcome(&recorder->target, &news))
+		return RECORD_EXIT_FAILURE;
 	recorder->exit_status = news.exit_status;
 	recorder->stillborn = news.error;
-	if (news.error)
-		print_complaint("cannot run %s: %s", command[0], strerror(news.error));
 	return 0;
 }
 
@@ -171,7 +158,7 @@ static void await_orphans(struct run *run)
 	if (options->pid || options->cgroup || options->all)
 		return;
 	do
-		step(run, run->recorder->target, LOOK_MS);
+		step(run, run->recorder->target.fd, LOOK_MS);
 	while (!run->target_ready && is_patient(run));
 	clear_progress(run);
 	if (!run->target_ready && !run->failed)

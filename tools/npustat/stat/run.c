@@ -3,15 +3,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <string.h>
-#include <sys/pidfd.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
 #include "cli/clock.h"
+#include "cli/target.h"
 #include "commands.h"
 #include "escape.h"
-#include "keeper.h"
 #include "stat.h"
 
 #define NS_PER_S  1000000000ULL
@@ -24,9 +20,7 @@ struct runner {
 	struct stat_state *state;
 	struct stat_run run;
 	struct npupmu_reader *reader;
-	struct keeper keeper;
-	/* The keeper's socket or a pidfd. */
-	int target;
+	struct target target;
 	bool target_ready, signalled, announced;
 	uint64_t left_at_ns;
 };
@@ -39,7 +33,8 @@ static int fail(struct runner *runner, int err)
 
 static pid_t followed_pid(const struct runner *runner)
 {
-	return runner->state->options.pid ? (pid_t)runner->state->options.pid : runner->keeper.pid;
+	return runner->state->options.pid ? (pid_t)runner->state->options.pid :
+					    runner->target.keeper.pid;
 }
 
 static int open_reader(struct runner *runner)
@@ -84,18 +79,6 @@ static int read_batch(struct runner *runner)
 	return count;
 }
 
-static void take_signal(struct runner *runner)
-{
-	struct signalfd_siginfo info;
-
-	if (read(runner->state->signals, &info, sizeof(info)) != sizeof(info))
-		return;
-	runner->signalled = runner->state->interrupted = true;
-	/* What the terminal sends reaches the command by itself. */
-	if (runner->state->options.command && info.ssi_code != SI_KERNEL)
-		keeper_signal(&runner->keeper, info.ssi_signo);
-}
-
 /* Waits for something to happen, and deals with records, samples and signals. */
 static int step(struct runner *runner, int target, int timeout_ms)
 {
@@ -112,8 +95,8 @@ static int step(struct runner *runner, int target, int timeout_ms)
 	if (poll(fds, ARRAY_SIZE(fds), timeout_ms) < 0 && errno != EINTR)
 		return complain(STAT_EXIT_FAILURE, "cannot wait: %m");
 	runner->target_ready = fds[0].revents;
-	if (fds[1].revents)
-		take_signal(runner);
+	if (fds[1].revents && target_take_signal(&runner->target, runner->state->signals))
+		runner->signalled = runner->state->interrupted = true;
 	/* Bounded, so that a flood of jobs cannot keep us from the rest. */
 	do
 		count = read_batch(runner);
@@ -128,16 +111,13 @@ static int await_target(struct runner *runner)
 	struct keeper_news news;
 
 	while (!runner->target_ready && (command || !runner->signalled))
-		if (step(runner, runner->target, -1))
+		if (step(runner, runner->target.fd, -1))
 			return STAT_EXIT_FAILURE;
-	if (!command)
-		return 0;
 
-	if (!keeper_read(&runner->keeper, &news))
-		return complain(STAT_EXIT_FAILURE, "the process that ran the command was killed");
+	if (!target_outcome(&runner->target, &news))
+		return STAT_EXIT_FAILURE;
 	if (news.error)
-		return complain(news.exit_status, "cannot run %s: %s", command[0],
-				strerror(news.error));
+		return news.exit_status;
 	if (!state->exit_status)
 		state->exit_status = news.exit_status;
 	return 0;
@@ -165,7 +145,7 @@ static int await_orphans(struct runner *runner)
 	if (state->options.pid)
 		return 0;
 	do {
-		if (step(runner, runner->target, LOOK_MS))
+		if (step(runner, runner->target.fd, LOOK_MS))
 			return STAT_EXIT_FAILURE;
 	} while (!runner->target_ready && is_patient(runner, "processes that the command left"));
 	state->survivors |= !runner->target_ready;
@@ -200,8 +180,7 @@ static int measure(struct runner *runner)
 	stat_begin_run(state);
 	watch_begin(&state->watch, followed_pid(runner), state->catalog.query.device);
 	runner->run.start_ns = clock_now_ns();
-	if (state->options.command)
-		keeper_release(&runner->keeper);
+	target_release(&runner->target);
 	status = await_target(runner);
 	if (status)
 		return status;
@@ -230,23 +209,16 @@ static int measure(struct runner *runner)
 int stat_run_pass(struct stat_state *state, unsigned int pass)
 {
 	struct runner runner = { .state = state, .run.pass = pass };
-	char **command = state->options.command;
 	int status;
 
-	if (command && !keeper_start(&runner.keeper, command, &state->old_mask))
-		return complain(STAT_EXIT_FAILURE, "cannot start a process: %m");
-	runner.target = command ? runner.keeper.fd : pidfd_open(state->options.pid, 0);
-	if (runner.target < 0)
-		return complain(STAT_EXIT_FAILURE, "cannot follow process %" PRIu64 ": %m",
-				state->options.pid);
+	if (!target_open(&runner.target, state->options.command, (pid_t)state->options.pid,
+			 &state->old_mask))
+		return STAT_EXIT_FAILURE;
 
 	status = state->only_samples ? 0 : open_reader(&runner);
 	if (!status)
 		status = measure(&runner);
 	npupmu_reader_close(runner.reader);
-	if (command)
-		keeper_end(&runner.keeper);
-	else
-		close(runner.target);
+	target_close(&runner.target);
 	return status;
 }

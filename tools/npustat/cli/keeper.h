@@ -4,8 +4,8 @@
  * exactly the command's. npustat itself will not do: it inherits the background jobs of
  * a shell that execs it, and what an earlier run left behind.
  */
-#ifndef NPUSTAT_STAT_KEEPER_H
-#define NPUSTAT_STAT_KEEPER_H
+#ifndef NPUSTAT_CLI_KEEPER_H
+#define NPUSTAT_CLI_KEEPER_H
 
 #include <signal.h>
 #include <stdbool.h>
@@ -34,4 +34,4 @@ bool keeper_read(struct keeper *keeper, struct keeper_news *news);
 /* Descendants that are still there run on. */
 void keeper_end(struct keeper *keeper);
 
-#endif /* NPUSTAT_STAT_KEEPER_H */
+#endif /* NPUSTAT_CLI_KEEPER_H */
