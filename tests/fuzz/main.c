@@ -9,28 +9,17 @@ static const struct target {
 	const char *name;
 	fuzz_fn *run;
 } targets[] = {
-	{ "attributes", fuzz_attributes },
-	{ "cgroup", fuzz_cgroup },
-	{ "doctor", fuzz_doctor },
-	{ "escape", fuzz_escape },
-	{ "fdinfo", fuzz_fdinfo },
-	{ "formula", fuzz_formula },
-	{ "listen", fuzz_listen },
-	{ "maps", fuzz_maps },
-	{ "metrics", fuzz_metrics },
-	{ "netlink", fuzz_netlink },
-	{ "notice", fuzz_notice },
-	{ "nvtx", fuzz_nvtx },
-	{ "options", fuzz_options },
-	{ "policy", fuzz_policy },
-	{ "recording", fuzz_recording },
-	{ "ring", fuzz_ring },
-	{ "status", fuzz_status },
-	{ "sysfs", fuzz_sysfs },
-	{ "token", fuzz_token },
-	{ "values", fuzz_values },
-	{ "words", fuzz_words },
-	{},
+	{ "attributes", fuzz_attributes }, { "cgroup", fuzz_cgroup },
+	{ "doctor", fuzz_doctor },	   { "escape", fuzz_escape },
+	{ "fdinfo", fuzz_fdinfo },	   { "formula", fuzz_formula },
+	{ "listen", fuzz_listen },	   { "maps", fuzz_maps },
+	{ "metrics", fuzz_metrics },	   { "netlink", fuzz_netlink },
+	{ "notice", fuzz_notice },	   { "nvtx", fuzz_nvtx },
+	{ "options", fuzz_options },	   { "policy", fuzz_policy },
+	{ "recording", fuzz_recording },   { "ring", fuzz_ring },
+	{ "status", fuzz_status },	   { "sysfs", fuzz_sysfs },
+	{ "token", fuzz_token },	   { "values", fuzz_values },
+	{ "words", fuzz_words },	   {},
 };
 
 static const struct target *chosen;
@@ -75,7 +64,8 @@ bool accepted(int status)
 	stderr = real_stderr;
 	text = capture_close(&heard);
 	if (status > 0)
-		assert(!strncmp(text, "npustat: ", 9) && strchr(text, '\n') == text + heard.size - 1);
+		assert(!strncmp(text, "npustat: ", 9) &&
+		       strchr(text, '\n') == text + heard.size - 1);
 	else
 		assert(status ? !strncmp(text, "Usage: ", 7) : !*text);
 	assert(is_utf8(text));

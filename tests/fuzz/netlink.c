@@ -161,7 +161,8 @@ int __wrap_netlink_open(struct npupmu *handle, struct netlink *netlink)
 }
 
 int __wrap_mnl_socket_setsockopt(const struct mnl_socket *socket __attribute__((unused)),
-				 int type __attribute__((unused)), void *value __attribute__((unused)),
+				 int type __attribute__((unused)),
+				 void *value __attribute__((unused)),
 				 socklen_t size __attribute__((unused)))
 {
 	return 0;
@@ -192,7 +193,8 @@ void fuzz_notice(const uint8_t *data, size_t size)
 	count = npupmu_hotplug_read(hotplug, &notice);
 	assert(count == (command == NPU_PMU_CMD_DEVICE_NEW || command == NPU_PMU_CMD_DEVICE_DEL));
 	if (count) {
-		assert((notice->type == NPUPMU_NOTICE_ADDED) == (command == NPU_PMU_CMD_DEVICE_NEW));
+		assert((notice->type == NPUPMU_NOTICE_ADDED) ==
+		       (command == NPU_PMU_CMD_DEVICE_NEW));
 		assert(memchr(notice->name, 0, sizeof(notice->name)));
 		assert(memmem(data, header.nlmsg_len, notice->name, strlen(notice->name)));
 	}

@@ -17,7 +17,7 @@ void begin_line(void)
 {
 	/* Has getopt forget the last line, and leaves optind at 1, as in a new process. */
 	optind = 0;
-	getopt(1, (char *[]){ "npustat", NULL }, "+");
+	(void)getopt(1, (char *[]){ "npustat", NULL }, "+");
 	hush();
 }
 
@@ -100,8 +100,9 @@ void fuzz_options(const uint8_t *data, size_t size)
 	int argc = 0;
 	size_t i;
 
-	while (rest && argc < MAX_WORDS)
+	do
 		argv[argc++] = strsep(&rest, "\n");
+	while (rest && argc < MAX_WORDS);
 	for (i = 0; i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(text, commands[i].name))
 			commands[i].check(argc, argv);
@@ -110,8 +111,9 @@ void fuzz_options(const uint8_t *data, size_t size)
 
 long double decimal(const char *text)
 {
-	static struct pattern shape = { .text = "^([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?$" },
-			      thousands = { .text = "^[1-9][0-9]{0,2},[0-9]{3}$" };
+	static struct pattern
+		shape = { .text = "^([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?$" },
+		thousands = { .text = "^[1-9][0-9]{0,2},[0-9]{3}$" };
 	long double value = 0, exponent = 0;
 	bool fraction = false;
 
@@ -142,19 +144,19 @@ static void check_whole(const char *text)
 
 static void check_threshold(char *text)
 {
-	char *argv[] = { "report", "--diff", "--threshold", text, "a", "b", NULL };
+	char **argv = (char *[]){ "report", "--diff", "--threshold", text, "a", "b", NULL };
 	struct report_options options = {};
 	size_t length = strlen(text);
-	long double expected;
+	double expected;
 	bool ok;
 
 	begin_line();
-	ok = accepted(report_parse_options(&options, ARRAY_SIZE(argv) - 1, argv));
+	ok = accepted(report_parse_options(&options, 6, argv));
 	if (length && text[length - 1] == '%')
 		text[length - 1] = 0;
 	expected = decimal(text);
 	if (ok)
-		assert(fabsl(options.threshold - expected) <= 1e-12 * (1 + expected));
+		assert(fabs(options.threshold - expected) <= 1e-12 * (1 + expected));
 	else
 		assert(!(expected < 1e300));
 }

@@ -9,18 +9,22 @@
 #include "top/options.h"
 #include "wraps.h"
 
-/* top checks names as it parses, and must not ask the machine. */
-int __wrap_npupmu_devices_list(struct npupmu *handle,
-			       const struct npupmu_query *query __attribute__((unused)),
-			       struct npupmu_devices **devices __attribute__((unused)))
+/* top checks names as it parses, and must not ask the machine. Other targets get the lists. */
+static bool parsing;
+
+int __wrap_npupmu_devices_list(struct npupmu *handle, const struct npupmu_query *query,
+			       struct npupmu_devices **devices)
 {
+	if (!parsing)
+		return __real_npupmu_devices_list(handle, query, devices);
 	return fail(handle, -ENOPKG, "there is no module");
 }
 
-int __wrap_npupmu_events_list(struct npupmu *handle,
-			      const struct npupmu_query *query __attribute__((unused)),
-			      struct npupmu_events **events __attribute__((unused)))
+int __wrap_npupmu_events_list(struct npupmu *handle, const struct npupmu_query *query,
+			      struct npupmu_events **events)
 {
+	if (!parsing)
+		return __real_npupmu_events_list(handle, query, events);
 	return fail(handle, -ENOPKG, "there is no module");
 }
 
@@ -30,7 +34,9 @@ static bool parse_top(struct top_options *options, int argc, char **argv)
 	int status;
 
 	begin_line();
+	parsing = true;
 	status = top_parse(&npu, argc, argv, options);
+	parsing = false;
 	return accepted(options->help ? ARGS_HELPED : status);
 }
 

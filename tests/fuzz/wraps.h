@@ -17,6 +17,10 @@ ssize_t __wrap_mnl_socket_sendto(const struct mnl_socket *socket, const void *re
 int __wrap_netlink_open(struct npupmu *handle, struct netlink *netlink);
 int __wrap_mnl_socket_setsockopt(const struct mnl_socket *socket, int type, void *value,
 				 socklen_t size);
+int __real_npupmu_devices_list(struct npupmu *handle, const struct npupmu_query *query,
+			       struct npupmu_devices **devices);
+int __real_npupmu_events_list(struct npupmu *handle, const struct npupmu_query *query,
+			      struct npupmu_events **events);
 int __wrap_npupmu_devices_list(struct npupmu *handle, const struct npupmu_query *query,
 			       struct npupmu_devices **devices);
 int __wrap_npupmu_events_list(struct npupmu *handle, const struct npupmu_query *query,
