@@ -93,6 +93,7 @@ of *-* is standard output.
 
 *--threshold* _percent_
 	Make *--diff* a test, which fails if a row or the total grew by more.
+	A comma does for the point, but 1,000 is refused as ambiguous.
 
 # EXIT STATUS
 

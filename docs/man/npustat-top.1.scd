@@ -22,7 +22,8 @@ A *~* marks an estimate, and *-* is unknown.
 # OPTIONS
 
 *-d*, *--delay* _seconds_
-	The interval, from 0.01 to 3600. The default is 1.
+	The interval, from 0.01 to 3600. The default is 1. A comma does for the point,
+	but 1,000 is refused as ambiguous.
 
 *-n*, *--count* _n_
 	End after _n_ intervals.

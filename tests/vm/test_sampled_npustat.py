@@ -3,6 +3,7 @@
 
 import csv
 import json
+import signal
 import subprocess
 import sys
 import textwrap
@@ -127,6 +128,21 @@ class Stat(NpustatCase):
         return self.npustat("stat", "-o", "-", *options, "--", sys.executable, "-B", "-c",
                             WORKLOAD + textwrap.dedent(script), self.machine.root,
                             gpu.folder).stdout
+
+    def test_the_commands_fate_is_the_exit_status(self):
+        self.machine.hardware("any")
+        self.npustat("stat", "sh", "-c", "exit 7", status=7)
+        self.assertIn("cannot run /nonexistent: No such file",
+                      self.npustat("stat", "/nonexistent", status=127).stderr)
+
+    def test_a_signal_is_passed_to_the_command(self):
+        self.machine.hardware("any")
+        with subprocess.Popen([NPUSTAT, "stat", "sh", "-c", "echo ready; exec sleep 20"],
+                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                              env=self.machine.environment) as stat:
+            stat.stdout.readline()
+            stat.terminate()
+            self.assertEqual(stat.wait(), 128 + signal.SIGTERM)
 
     def test_totals_peak_memory_clock_and_resume(self):
         gpu = self.machine.hardware("any")
