@@ -9,21 +9,17 @@ static const struct target {
 	const char *name;
 	fuzz_fn *run;
 } targets[] = {
-	{ "attributes", fuzz_attributes },
-	{ "cgroup", fuzz_cgroup },
-	{ "escape", fuzz_escape },
-	{ "fdinfo", fuzz_fdinfo },
-	{ "formula", fuzz_formula },
-	{ "maps", fuzz_maps },
-	{ "metrics", fuzz_metrics },
-	{ "netlink", fuzz_netlink },
-	{ "nvtx", fuzz_nvtx },
-	{ "policy", fuzz_policy },
-	{ "recording", fuzz_recording },
-	{ "ring", fuzz_ring },
-	{ "sysfs", fuzz_sysfs },
-	{ "words", fuzz_words },
-	{},
+	{ "attributes", fuzz_attributes }, { "cgroup", fuzz_cgroup },
+	{ "doctor", fuzz_doctor },	   { "escape", fuzz_escape },
+	{ "fdinfo", fuzz_fdinfo },	   { "formula", fuzz_formula },
+	{ "listen", fuzz_listen },	   { "maps", fuzz_maps },
+	{ "metrics", fuzz_metrics },	   { "netlink", fuzz_netlink },
+	{ "notice", fuzz_notice },	   { "nvtx", fuzz_nvtx },
+	{ "options", fuzz_options },	   { "policy", fuzz_policy },
+	{ "recording", fuzz_recording },   { "ring", fuzz_ring },
+	{ "status", fuzz_status },	   { "sysfs", fuzz_sysfs },
+	{ "token", fuzz_token },	   { "values", fuzz_values },
+	{ "words", fuzz_words },	   {},
 };
 
 static const struct target *chosen;
@@ -47,6 +43,43 @@ char *capture_close(struct capture *capture)
 {
 	fclose(capture->file);
 	return capture->text;
+}
+
+static struct capture heard;
+static FILE *real_stdout, *real_stderr;
+
+void hush(void)
+{
+	real_stdout = stdout;
+	real_stderr = stderr;
+	stdout = capture_open(&heard);
+	stderr = stdout;
+}
+
+bool accepted(int status)
+{
+	char *text;
+
+	stdout = real_stdout;
+	stderr = real_stderr;
+	text = capture_close(&heard);
+	if (status > 0)
+		assert(!strncmp(text, "npustat: ", 9) &&
+		       strchr(text, '\n') == text + heard.size - 1);
+	else
+		assert(status ? !strncmp(text, "Usage: ", 7) : !*text);
+	assert(is_utf8(text));
+	free(text);
+	return !status;
+}
+
+bool matches(struct pattern *pattern, const char *text)
+{
+	int err = pattern->ready ? 0 : regcomp(&pattern->compiled, pattern->text, REG_EXTENDED);
+
+	assert(!err);
+	pattern->ready = true;
+	return !regexec(&pattern->compiled, text, MAX_GROUPS, pattern->groups, 0);
 }
 
 bool is_utf8(const char *text)

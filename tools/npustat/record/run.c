@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Follows the target to the end of its last job, and keeps the user informed. */
-#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <string.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "cli/clock.h"
@@ -31,13 +28,14 @@ struct run {
 static void show_progress(struct run *run)
 {
 	const struct intake_counts *seen = intake_counts(run->recorder->intake);
+	uint64_t lost = seen->lost.jobs + seen->lost.others;
 	pid_t foreground = tcgetpgrp(STDERR_FILENO);
 
 	if (!run->live || (foreground > 0 && foreground != getpgrp()))
 		return;
 	/* The cursor goes back to the start, so that the command's next line replaces this. */
-	fprintf(stderr, "\rnpustat: %" PRIu64 " jobs, %" PRIu64 " records lost, %s\033[K\r",
-		seen->jobs, seen->lost.jobs + seen->lost.others,
+	fprintf(stderr, "\rnpustat: %" PRIu64 " job%s, %" PRIu64 " record%s lost, %s\033[K\r",
+		seen->jobs, plural(seen->jobs), lost, plural(lost),
 		human_bytes((double)writer_size(run->recorder->writer)).text);
 	run->shown = true;
 }
@@ -121,16 +119,11 @@ static void step(struct run *run, int target, int limit_ms)
 		{ target, POLLIN, 0 },
 		{ run->failed ? -1 : npupmu_reader_fd(recorder->reader), POLLIN, 0 },
 	};
-	struct signalfd_siginfo info;
 
 	poll(fds, ARRAY_SIZE(fds), ms_until_due(run, limit_ms));
 	run->target_ready = fds[1].revents;
-	if (fds[0].revents && read(recorder->signals, &info, sizeof(info)) == sizeof(info)) {
+	if (fds[0].revents && target_take_signal(&recorder->target, recorder->signals))
 		run->signalled = true;
-		/* The terminal has sent its own to the command too. */
-		if (recorder->options.command && info.ssi_code != SI_KERNEL)
-			keeper_signal(&recorder->keeper, (int)info.ssi_signo);
-	}
 	if (!run->failed)
 		work(run);
 }
@@ -141,20 +134,15 @@ static int follow(struct run *run)
 	char **command = recorder->options.command;
 	struct keeper_news news;
 
-	if (command)
-		keeper_release(&recorder->keeper);
+	target_release(&recorder->target);
 	while (!run->target_ready && (command || !(run->signalled || run->failed)))
-		step(run, recorder->target, TICK_MS);
+		step(run, recorder->target.fd, TICK_MS);
 	clear_progress(run);
-	if (!command)
-		return 0;
 
-	if (!keeper_read(&recorder->keeper, &news))
-		return complain(RECORD_EXIT_FAILURE, "the command's parent process was killed");
+	if (!target_outcome(&recorder->target, &news))
+		return RECORD_EXIT_FAILURE;
 	recorder->exit_status = news.exit_status;
 	recorder->stillborn = news.error;
-	if (news.error)
-		print_complaint("cannot run %s: %s", command[0], strerror(news.error));
 	return 0;
 }
 
@@ -170,7 +158,7 @@ static void await_orphans(struct run *run)
 	if (options->pid || options->cgroup || options->all)
 		return;
 	do
-		step(run, run->recorder->target, LOOK_MS);
+		step(run, run->recorder->target.fd, LOOK_MS);
 	while (!run->target_ready && is_patient(run));
 	clear_progress(run);
 	if (!run->target_ready && !run->failed)
@@ -203,25 +191,28 @@ static void summarise(const struct recorder *recorder, const struct npupmu_total
 	const struct intake_counts *seen = intake_counts(recorder->intake);
 
 	if (!recorder->options.quiet)
-		print_complaint("recorded %" PRIu64 " jobs in %s (%s), and lost %" PRIu64,
-				seen->jobs, recorder->options.output,
+		print_complaint("recorded %" PRIu64 " job%s in %s (%s), and lost %" PRIu64,
+				seen->jobs, plural(seen->jobs), recorder->options.output,
 				human_bytes((double)writer_size(recorder->writer)).text,
 				totals->lost_jobs);
 	if (totals->lost_jobs || totals->lost_others)
-		print_complaint("the ring overflowed: %" PRIu64 " jobs and %" PRIu64
-				" other records are lost; try a larger --buffer",
-				totals->lost_jobs, totals->lost_others);
+		print_complaint("the ring overflowed: %" PRIu64 " job%s and %" PRIu64
+				" other record%s are lost; try a larger --buffer",
+				totals->lost_jobs, plural(totals->lost_jobs), totals->lost_others,
+				plural(totals->lost_others));
 	if (totals->unaccounted_jobs)
-		print_complaint("%" PRIu64 " jobs are missing, for which the kernel had no context",
-				totals->unaccounted_jobs);
+		print_complaint("the recording lacks %" PRIu64
+				" job%s, for which the kernel had no context",
+				totals->unaccounted_jobs, plural(totals->unaccounted_jobs));
 	if (totals->flags & NPUPMU_TOTALS_PENDING)
 		print_complaint("jobs were still in flight, and are missing; see --wait");
 	if (seen->stacks_denied)
 		print_complaint("the stacks of %" PRIu64
-				" jobs were denied: a stack takes the own right or CAP_PERFMON",
-				seen->stacks_denied);
+				" job%s were denied: a stack takes the own right or CAP_PERFMON",
+				seen->stacks_denied, plural(seen->stacks_denied));
 	if (recorder->options.stacks && seen->stackless)
-		print_complaint("%" PRIu64 " jobs came without a stack", seen->stackless);
+		print_complaint("%" PRIu64 " job%s came without a stack", seen->stackless,
+				plural(seen->stackless));
 	if (!totals->jobs && !recorder->options.quiet)
 		print_complaint(
 			"there was no job; npustat doctor finds what keeps jobs from being seen");

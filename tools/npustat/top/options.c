@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/args.h"
 #include "cli/catalog.h"
 #include "commands.h"
 #include "data/columns.h"
@@ -74,21 +75,15 @@ static bool parse_whole(const char *text, uint64_t *value)
 	return *text && !text[strspn(text, "0123456789")] && !errno;
 }
 
-/* A comma does for the point, as people in many locales type it. */
 static int parse_interval(const char *text, int64_t *ns)
 {
-	char copy[32], *end;
-	double value;
+	double seconds;
 
-	snprintf(copy, sizeof(copy), "%s", text);
-	end = strchr(copy, ',');
-	if (end)
-		*end = '.';
-	value = round(strtod(copy, &end) * NS_PER_S);
-	if (text[end - copy] || !(value >= MIN_INTERVAL_NS && value <= MAX_INTERVAL_NS))
-		return complain(EXIT_USAGE, "the delay is from 0.01 to 3600 seconds, not '%s'",
-				text);
-	*ns = value;
+	if (args_decimal("the delay is from 0.01 to 3600 seconds", text, "",
+			 (double)MIN_INTERVAL_NS / NS_PER_S, (double)MAX_INTERVAL_NS / NS_PER_S,
+			 &seconds))
+		return EXIT_USAGE;
+	*ns = llround(seconds * NS_PER_S);
 	return EXIT_SUCCESS;
 }
 
@@ -152,6 +147,22 @@ static int parse_device(struct npupmu *npu, const char *text, struct view_option
 	return status;
 }
 
+static int refuse_sort(struct suggestions *near)
+{
+	const char *name = column_titled(near->typed);
+	char all[256] = "choose ";
+	size_t i;
+
+	if (name)
+		return complain(EXIT_USAGE, "to sort by the column headed '%s', use -s %s",
+				near->typed, name);
+	for (i = 0; (name = column_name(i)); i++)
+		snprintf(all + strlen(all), sizeof(all) - strlen(all), "%s, ", name);
+	snprintf(all + strlen(all), sizeof(all) - strlen(all), "or a counter that is shown");
+	return complain(EXIT_USAGE, "there is no column '%s' to sort by; %s", near->typed,
+			suggest_text(near, all));
+}
+
 static int check_sort(const struct top_options *options)
 {
 	const struct event_set *events = &options->sampling.events;
@@ -173,8 +184,7 @@ static int check_sort(const struct top_options *options)
 	}
 	for (i = 0; i < events->count; i++)
 		suggest_offer(&near, events->names[i]);
-	return complain(EXIT_USAGE, "there is no column '%s' to sort by; %s", near.typed,
-			suggest_text(&near, "try npustat top --help"));
+	return refuse_sort(&near);
 }
 
 static int set_format(struct top_options *options, int option)
