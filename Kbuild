@@ -34,6 +34,11 @@ endif
 
 # Only for the guests of tools/vm.
 obj-$(NPU_VM) += tools/vm/module/npuvm_awake.o
+obj-$(NPU_COVERAGE) += tools/vm/module/npuvm_reached.o
+ifdef NPU_COVERAGE
+$(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y) $(npu_pmu_coresight-y) $(npu_pmu_ethosu-y) \
+	$(npu_pmu_v3d-y)): ccflags-y += -fsanitize-coverage=trace-pc -fno-optimize-sibling-calls
+endif
 
 $(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y)): \
 	ccflags-y += '-Dpr_fmt(f)=KBUILD_MODNAME ": " f'

@@ -22,7 +22,7 @@ DEFAULT_KERNELS = [name for name, recipe in KERNELS.items() if not recipe.opt_in
 SELFTEST_KERNELS = {
     "allocations": ["debug"],
     "fuzz": ["6.12", "debug"],
-    "isolation": ["rt"],
+    "isolation": ["6.12", "rt"],
     "scenarios": ["6.12", "rt"],
     "stress": ["6.12", "rt"],
 }

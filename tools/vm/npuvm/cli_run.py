@@ -48,6 +48,8 @@ def _parse() -> argparse.Namespace:
                         help="add virtio-gpu with virgl, and load its driver and the observer")
     parser.add_argument("--count-instructions", action="store_true",
                         help="one CPU, on which a nanosecond is one instruction")
+    parser.add_argument("--coverage", action="store_true",
+                        help="use modules that note which of their code runs, for tests/coverage")
     parser.add_argument("--timeout", type=_seconds, metavar="S",
                         help="give up on the command after S seconds; 0 is never "
                         f"(default: {DEFAULT_TIMEOUT_S}, or never on a terminal)")
@@ -63,6 +65,8 @@ def _parse() -> argparse.Namespace:
         del args.command[0]
     if args.gpu and kernels.KERNELS[args.kernel].cross:
         parser.error(f"--gpu does not work with --kernel {args.kernel}")
+    if args.coverage and args.kernel != kernels.DEFAULT:
+        parser.error(f"--coverage works only with --kernel {kernels.DEFAULT}")
     return args
 
 
@@ -114,7 +118,7 @@ def main() -> int:
     with _turn(args.lock_fd), tempfile.NamedTemporaryFile() as image:
         with locked(BUILD / ".guest.lock", "the build for another guest"):
             _build_programs(kernel, args.command)
-            index = modules.index(kernel, modules.build(kernel))
+            index = modules.index(kernel, modules.build(kernel, args.coverage), args.coverage)
 
         session = Session(has_nmi=not kernel.cross)
         settings = {

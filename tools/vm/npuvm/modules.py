@@ -71,19 +71,24 @@ def make(kernel: Kernel, folder: str, *args: str) -> tuple[list[Path], str]:
         return [(farm / name).with_suffix(".ko") for name in order], output
 
 
-def build(kernel: Kernel) -> list[Path]:
+def _folder(kernel: Kernel, coverage: bool) -> str:
+    return f"{kernel.name}-coverage" if coverage else kernel.name
+
+
+def build(kernel: Kernel, coverage: bool = False) -> list[Path]:
     """Build whatever is stale, passing on warnings."""
-    built, warnings = make(kernel, kernel.name)
+    args = ("NPU_COVERAGE=m", "CFLAGS_MODULE=-g1") if coverage else ()
+    built, warnings = make(kernel, _folder(kernel, coverage), *args)
     sys.stderr.write(warnings)
     return built
 
 
-def index(kernel: Kernel, built: list[Path]) -> Path:
+def index(kernel: Kernel, built: list[Path], coverage: bool = False) -> Path:
     """Return a root whose lib/modules has the kernel's modules and ours.
 
     depmod reads every module of the kernel, so it runs only when its result would change.
     """
-    root = BUILD / "kmod" / f"{kernel.name}-index"
+    root = BUILD / "kmod" / f"{_folder(kernel, coverage)}-index"
     info = run("modinfo", *built) if built else ""
     facts = re.findall(r"^(?:filename|depends|softdep|alias):.*", info, re.MULTILINE)
     stamp = "\n".join([str(kernel.modules), *facts])
