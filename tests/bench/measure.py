@@ -106,10 +106,19 @@ def refresh_cost(command):
             except BlockingIOError:
                 pass
             if process.poll() is not None:
-                return None
+                sys.exit(f"{command} ended with status {process.returncode}")
         spent = cpu_ns(process) - before
         process.send_signal(signal.SIGKILL)
     return spent // REFRESHES
+
+
+def prepare_nvtop():
+    """Returns its command. It sees none of the ten contexts, which only makes it cheaper."""
+    run(["insmod", REPO / "build/bench/npubench_card.ko"])
+    root = Path(os.environ["NVTOP_ROOT"])
+    libraries = root / "usr/lib/x86_64-linux-gnu"
+    return [libraries / "ld-linux-x86-64.so.2", "--library-path", libraries,
+            root / "usr/bin/nvtop", "-d", "10"]
 
 
 def refresh(_):
@@ -120,6 +129,7 @@ def refresh(_):
         scan = cost("scan")["scan"]
         show("A scan of /proc for fdinfo", scan, scan, "a scan")
         show("An npustat refresh", refresh_cost(["npustat", "-d", "1"]), scan, "a scan")
+        show("An nvtop refresh", refresh_cost(prepare_nvtop()), scan, "a scan")
 
 
 def wakeups(_):
