@@ -175,7 +175,8 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_submit);
  * @client: as for npu_pmu_job_submit()
  *
  * Its queue time starts here.
- * Follow it with npu_pmu_job_submit_captured() or npu_pmu_job_discard().
+ * Follow it with npu_pmu_job_submit_captured() or npu_pmu_job_discard(). Only a job that was
+ * submitted is counted, so submit one that is cancelled in the worker's queue, and then end it.
  */
 void npu_pmu_job_capture(struct npu_pmu_job *job, struct npu_pmu_device *dev, u64 client)
 {
@@ -411,11 +412,10 @@ void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pm
 	job->status = status;
 	job->end_ns = ktime_get_ns();
 	engine = job->engine;
-	if (likely(engine->job == job && (!engine->bank || engine->bank->desc.ops))) {
+	if (likely(engine->job == job && (!engine->bank || engine->bank->desc.ops)))
 		stop_running(dev, job, job->end_ns, true);
-	} else {
+	else
 		finish_off_engine(job, report);
-	}
 	if (job->context) {
 		job->context->last_job_ns = job->device_ns;
 		npu_listeners_job_done(dev, job);

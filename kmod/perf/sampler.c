@@ -33,6 +33,12 @@ static DEFINE_PER_CPU(u64, last_exit);
 /* Stands in for the CPU of any buffer whose CPU is offline. */
 static DEFINE_RAW_SPINLOCK(offline_lock);
 
+/* With interrupts off. */
+static bool is_here(const struct npu_sampler *sampler)
+{
+	return READ_ONCE(sampler->cpu) == smp_processor_id();
+}
+
 static unsigned int write_due(struct npu_sampler *sampler, struct perf_event *event, size_t *bytes)
 {
 	unsigned int written = 0;
@@ -95,7 +101,7 @@ static void drain_work(struct work_struct *work)
 	cpus_read_lock();
 	do {
 		local_irq_disable();
-		if (sampler->cpu == smp_processor_id()) {
+		if (is_here(sampler)) {
 			wait_ns = drain_batch(sampler, &bytes);
 		} else if (cpu_online(sampler->cpu)) {
 			wait_ns = 1;
@@ -181,10 +187,8 @@ static void write_before_exit(void)
 	list_for_each_entry_rcu(sampler, &samplers, node) {
 		if (!READ_ONCE(sampler->holding) || !announce_exit(sampler))
 			continue;
-		if (sampler->cpu == smp_processor_id()) {
-			for (; batches && READ_ONCE(sampler->exit) &&
-			       sampler->cpu == smp_processor_id();
-			     batches--)
+		if (is_here(sampler)) {
+			for (; batches && READ_ONCE(sampler->exit) && is_here(sampler); batches--)
 				drain_batch(sampler, &bytes);
 			irq_work_queue(&sampler->kick);
 		} else if (!atomic_xchg(&sampler->calling, 1) &&
@@ -199,7 +203,7 @@ static void write_before_exit(void)
 	if (!asked)
 		return;
 	list_for_each_entry_rcu(sampler, &samplers, node) {
-		if (sampler->cpu == smp_processor_id())
+		if (is_here(sampler))
 			continue;
 		for (; spins && READ_ONCE(sampler->exit); spins--)
 			cpu_relax();

@@ -140,7 +140,8 @@ static void report_submit(struct npusim_job *job)
 {
 	struct npusim *sim = job->engine->sim;
 
-	if (sim->config.late_submit)
+	job->only_captured = sim->config.late_submit;
+	if (job->only_captured)
 		sim->api.job_capture(&job->pmu, sim->npu, job->client->id);
 	else
 		sim->api.job_submit(&job->pmu, sim->npu, job->engine->index, job->client->id,
@@ -181,15 +182,22 @@ int npusim_job_push(struct npusim_job *job, const char *name)
 	return 0;
 }
 
+static void report_late_submit(struct npusim_job *job)
+{
+	struct npusim *sim = job->engine->sim;
+
+	if (job->only_captured)
+		sim->api.job_submit_captured(&job->pmu, job->engine->index, job->name);
+	job->only_captured = false;
+}
+
 static struct dma_fence *run_job(struct drm_sched_job *base)
 {
 	struct npusim_job *job = container_of(base, struct npusim_job, base);
-	struct npusim *sim = job->engine->sim;
 	struct dma_fence *done;
 	int err;
 
-	if (sim->npu && sim->config.late_submit)
-		sim->api.job_submit_captured(&job->pmu, job->engine->index, job->name);
+	report_late_submit(job);
 
 	err = hold_power(job);
 	if (err) {
@@ -208,6 +216,7 @@ static void free_job(struct drm_sched_job *base)
 	struct npusim *sim = job->engine->sim;
 
 	/* For a job that was dropped with its client's queue. Any other is done already. */
+	report_late_submit(job);
 	if (sim->npu)
 		sim->api.job_done(&job->pmu, -ECANCELED);
 	drm_sched_job_cleanup(base);

@@ -99,6 +99,8 @@ struct npusim_job {
 	int status;
 	/* Whether it has a runtime PM reference, which it keeps until it is retired. */
 	bool has_power;
+	/* npu-pmu knows its owner, and has yet to hear that it is submitted. */
+	bool only_captured;
 
 	/* Under engine->lock. */
 	struct list_head ring_node;

@@ -47,7 +47,12 @@ class Removal(Case):
         self.assertExact(finish(), MACS, MACS, 2 * MACS)
 
     def test_killed_with_a_deep_queue(self):
-        device = self.device()
+        self.kill_with_a_deep_queue(self.device())
+
+    def test_killed_before_the_drivers_worker_has_submitted(self):
+        self.kill_with_a_deep_queue(self.device(late_submit=1))
+
+    def kill_with_a_deep_queue(self, device):
         finish = self.watch(f"npu/jobs/,npu_dev_{device.number}/jobs/")
         load = self.spawn(f"npuload spin 20000000 --jobs 300 --depth 300 --device {device.number}")
         wait_until(lambda: busy_ns(load.pid) and waits_for_a_job(load))

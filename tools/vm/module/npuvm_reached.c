@@ -26,8 +26,7 @@ static DEFINE_MUTEX(subjects_mutex);
 #define for_each_subject(subject) \
 	for ((subject) = subjects; (subject) < subjects + MAX_MODULES; (subject)++)
 
-void __sanitizer_cov_trace_pc(void);
-
+/* The compiler declares it. */
 void notrace __sanitizer_cov_trace_pc(void)
 {
 	struct subject *subject;
