@@ -34,8 +34,47 @@ static void mark_caches(const char *mark)
 	globfree(&caches);
 }
 
+static void require_frame_in(unsigned long long start, unsigned long long end)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%#llx", start);
+	file_write(FAILSLAB "require-start", text);
+	snprintf(text, sizeof(text), "%#llx", end);
+	file_write(FAILSLAB "require-end", text);
+}
+
+void failing_only_under(const char *name)
+{
+	unsigned long long start = ULLONG_MAX, end = 0, address;
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	bool follows_match = false;
+	char line[512], *rest;
+
+	while (symbols && fgets(line, sizeof(line), symbols)) {
+		address = strtoull(line, &rest, 16);
+		if (rest[1] != 't' && rest[1] != 'T')
+			continue;
+		/* The kernel's own functions are in order, so the next one ends this. */
+		if (follows_match)
+			end = address;
+		rest[strcspn(rest, "\n")] = '\0';
+		follows_match = !strcmp(rest + 3, name);
+		rest = strchr(rest, '\t');
+		if (follows_match || (rest && !strcmp(rest + 1, name))) {
+			start = address < start ? address : start;
+			end = address > end ? address : end;
+		}
+	}
+	if (start >= end)
+		errx(EXIT_FAILURE, "%s is not in /proc/kallsyms", name);
+	fclose(symbols);
+	require_frame_in(start, end);
+}
+
 static void restore(void)
 {
+	require_frame_in(0, ULLONG_MAX);
 	failing_workers(false);
 	mark_caches("0");
 	file_write(FAILSLAB "ignore-gfp-wait", "Y");

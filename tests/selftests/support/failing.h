@@ -6,6 +6,8 @@
 #include <stdbool.h>
 
 void failing_set_up(void);
+/* From now on, only those count that this function, or this "[module]", has led to. */
+void failing_only_under(const char *name);
 
 /*
  * Runs @operation over and over, with another of its allocations failing each time: at @points
