@@ -129,14 +129,14 @@ static void wake_from_worker(struct work_struct *work)
 	wake_up_all(&container_of(work, struct npu_ring, wake_work)->waiters);
 }
 
-static void wake_waiters(struct irq_work *work)
+static void wake_by_worker(struct irq_work *work)
 {
-	struct npu_ring *ring = container_of(work, struct npu_ring, wake);
+	queue_work(system_highpri_wq, &container_of(work, struct npu_ring, wake)->wake_work);
+}
 
-	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		queue_work(system_highpri_wq, &ring->wake_work);
-	else
-		wake_up_all(&ring->waiters);
+static void wake_directly(struct irq_work *work)
+{
+	wake_up_all(&container_of(work, struct npu_ring, wake)->waiters);
 }
 
 __poll_t npu_ring_poll(struct npu_ring *ring, struct file *file, poll_table *table)
@@ -189,7 +189,10 @@ void npu_ring_init(struct npu_ring *ring)
 {
 	raw_spin_lock_init(&ring->lock);
 	hrtimer_setup(&ring->timer, latency_passed, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
-	ring->wake = IRQ_WORK_INIT_HARD(wake_waiters);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		ring->wake = IRQ_WORK_INIT_HARD(wake_by_worker);
+	else
+		ring->wake = IRQ_WORK_INIT(wake_directly);
 	INIT_WORK(&ring->wake_work, wake_from_worker);
 	init_waitqueue_head(&ring->waiters);
 }
