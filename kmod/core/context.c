@@ -30,6 +30,7 @@ static void close_context(struct npu_pmu_device *dev, struct npu_context *ctx)
 {
 	hash_del(&ctx->by_process);
 	hash_del(&ctx->by_client);
+	hash_del(&ctx->by_both);
 	if (!ctx->nr_jobs)
 		npu_context_retire(dev, ctx);
 }
@@ -90,6 +91,7 @@ struct npu_context *npu_context_open(struct npu_pmu_device *dev, struct task_str
 	if (client == NPU_PMU_KERNEL_CLIENT || atomic_read(&task->signal->live)) {
 		hash_add(contexts->by_process, &ctx->by_process, (unsigned long)owner->tgid);
 		hash_add(contexts->by_client, &ctx->by_client, client);
+		hash_add(contexts->by_both, &ctx->by_both, npu_context_key(owner->tgid, client));
 	}
 	return ctx;
 }

@@ -56,6 +56,7 @@ struct npu_context {
 	struct list_head node;
 	struct hlist_node by_process;
 	struct hlist_node by_client;
+	struct hlist_node by_both;
 	struct list_head retired_node;
 
 	u64 id;
@@ -84,6 +85,8 @@ struct npu_contexts {
 	struct list_head all;
 	DECLARE_HASHTABLE(by_process, 12);
 	DECLARE_HASHTABLE(by_client, 10);
+	/* For the submit hook, which must not walk all of another process's contexts. */
+	DECLARE_HASHTABLE(by_both, 12);
 	struct list_head retired;
 	u64 nr_begun;
 	siphash_key_t id_key;
@@ -114,6 +117,11 @@ struct npu_context *npu_context_open(struct npu_pmu_device *dev, struct task_str
 				     const struct npu_owner *owner, u64 client);
 void npu_context_retire(struct npu_pmu_device *dev, struct npu_context *ctx);
 
+static __always_inline u64 npu_context_key(const struct pid *tgid, u64 client)
+{
+	return (unsigned long)tgid + client;
+}
+
 /* Returns the task's open context for @client, if it is still true to the task; or NULL. */
 static __always_inline struct npu_context *npu_context_find(struct npu_contexts *contexts,
 							    struct task_struct *task, u64 client)
@@ -121,7 +129,7 @@ static __always_inline struct npu_context *npu_context_find(struct npu_contexts 
 	struct pid *tgid = task_tgid(task);
 	struct npu_context *ctx;
 
-	hash_for_each_possible(contexts->by_process, ctx, by_process, (unsigned long)tgid)
+	hash_for_each_possible(contexts->by_both, ctx, by_both, npu_context_key(tgid, client))
 		if (likely(ctx->owner.tgid == tgid && ctx->client == client))
 			return npu_owner_holds(&ctx->owner, task) ? ctx : NULL;
 	return NULL;

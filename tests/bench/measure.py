@@ -115,6 +115,11 @@ def refresh_cost(command):
 def prepare_nvtop():
     """Returns its command. It sees none of the ten contexts, which only makes it cheaper."""
     run(["insmod", REPO / "build/bench/npubench_card.ko"])
+    # It passes over devices that udev has not seen, and the guest has no udev.
+    database = Path("/run/udev/data")
+    database.mkdir(parents=True)
+    for number in Path("/sys/class/drm").glob("card*/dev"):
+        (database / f"c{number.read_text().strip()}").write_text("I:1\n")
     root = Path(os.environ["NVTOP_ROOT"])
     libraries = root / "usr/lib/x86_64-linux-gnu"
     return [libraries / "ld-linux-x86-64.so.2", "--library-path", libraries,

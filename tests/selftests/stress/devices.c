@@ -28,10 +28,12 @@ static struct witnesses {
 void hotplug_lock(void)
 {
 	wait_until(!atomic_flag_test_and_set(&shared->round.hotplug_lock));
+	shared->round.hotplug_edges++;
 }
 
 void hotplug_unlock(void)
 {
+	shared->round.hotplug_edges++;
 	atomic_flag_clear(&shared->round.hotplug_lock);
 }
 

@@ -68,6 +68,8 @@ struct round {
 	 * witness: perf can lose any uncore event that is opened just as its CPU goes.
 	 */
 	atomic_flag hotplug_lock;
+	/* Goes up as that is taken, and as it is dropped. */
+	atomic_uint hotplug_edges;
 	atomic_bool stopping;
 };
 

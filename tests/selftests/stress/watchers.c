@@ -133,7 +133,9 @@ void count_some(void)
 	struct perf_event_attr attr = event_attr("npu", "jobs");
 	unsigned int nr = 0, turns = 1 + random_below(6), i;
 	int fds[MAX_EVENTS], cpu = random_below(LAST_CPU + 1);
+	unsigned int edges = shared->round.hotplug_edges;
 	uint64_t last[MAX_EVENTS] = {};
+	bool leader_last;
 
 	if (one_in(2))
 		attr.type = random_instance()->pmu_type;
@@ -143,6 +145,8 @@ void count_some(void)
 		fds[nr] = open_or_be_refused(&attr, cpu, nr && one_in(3) ? fds[0] : -1);
 		nr += fds[nr] >= 0;
 	}
+	/* perf leaves a member with a freed leader, if their CPU had gone before it joined. */
+	leader_last = edges % 2 || edges != shared->round.hotplug_edges;
 	while (turns--) {
 		rest();
 		for (i = 0; i < nr; i++) {
@@ -156,7 +160,7 @@ void count_some(void)
 		}
 	}
 	for (i = 0; i < nr; i++)
-		close(fds[i]);
+		close(fds[leader_last ? nr - 1 - i : i]);
 }
 
 void sample_some(void)
