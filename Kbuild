@@ -36,7 +36,8 @@ endif
 obj-$(NPU_VM) += tools/vm/module/npuvm_awake.o
 obj-$(NPU_COVERAGE) += tools/vm/module/npuvm_reached.o
 ifdef NPU_COVERAGE
-$(obj)/tools/vm/module/npuvm_reached.o: ccflags-y += -Wno-missing-prototypes
+$(obj)/tools/vm/module/npuvm_reached.o: \
+	ccflags-y += -Wno-missing-prototypes -Wno-missing-declarations
 $(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y) $(npu_pmu_coresight-y) $(npu_pmu_ethosu-y) \
 	$(npu_pmu_v3d-y)): ccflags-y += -fsanitize-coverage=trace-pc -fno-optimize-sibling-calls
 endif
