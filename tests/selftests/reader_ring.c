@@ -65,6 +65,30 @@ TEST_F_TIMEOUT(ring, received_plus_lost_is_submitted, SLOW_TEST)
 	EXPECT_EQ(submitted * 3 * MACS_UNIT, exact_total(reader, 0));
 }
 
+/* The ring is then full far from its end, so only the consumer's position stops the kernel. */
+TEST_F_TIMEOUT(ring, full_after_a_wrap_keeps_the_oldest, SLOW_TEST)
+{
+	struct reader *reader = OPEN_READER(.events = "macs", .records = JOBS,
+					    .ring_size = self->page);
+	const unsigned int drained = 5;
+	const unsigned int submitted = drained + self->page / sizeof(struct npu_pmu_record_job) + 7;
+	unsigned int i;
+
+	for (i = 1; i <= submitted; i++) {
+		run_jobs(self->sim, 1, i);
+		if (i == drained)
+			reader_drain(reader);
+	}
+	ASSERT_GT(reader->producer->position, self->page);
+	ASSERT_LE(reader->producer->position - reader->consumer->position, self->page);
+	drain_fully(reader);
+
+	EXPECT_GT(reader->lost_jobs, 0);
+	EXPECT_EQ(submitted, reader->nr_jobs + reader->lost_jobs);
+	for (i = 0; i < reader->nr_jobs; i++)
+		ASSERT_EQ((i + 1) * MACS_UNIT, exact(record_counts(reader->jobs[i])));
+}
+
 TEST_F_TIMEOUT(ring, drained_while_it_fills, SLOW_TEST)
 {
 	struct reader *reader = OPEN_READER(.events = "macs", .records = JOBS,
