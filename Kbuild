@@ -33,7 +33,7 @@ endif
 endif
 
 # Only for the guests of tools/vm.
-obj-$(NPU_VM) += tools/vm/module/npuvm_awake.o
+obj-$(NPU_VM) += tools/vm/module/npuvm_awake.o tools/vm/module/npuvm_driver.o
 obj-$(NPU_COVERAGE) += tools/vm/module/npuvm_reached.o
 ifdef NPU_COVERAGE
 $(obj)/tools/vm/module/npuvm_reached.o: \

@@ -122,8 +122,10 @@ static int index_events(struct npu_pmu_bank *bank)
 			WRITE_ONCE(dev->event_slots[event->id], index + 1);
 			raw_spin_unlock_irq(&dev->lock);
 		}
-		if (bank->events[index].desc)
+		if (bank->events[index].desc) {
+			pr_err("event \"%s\" is listed twice\n", event->name);
 			return -EEXIST;
+		}
 		init_event(bank, index, &desc->events[i]);
 	}
 	return 0;

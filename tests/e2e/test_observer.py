@@ -80,6 +80,13 @@ class Counting(ObserverCase):
                 self.assertGreater(busy, record * 0.9)
                 self.kill(neighbour)
 
+    def test_jobs_are_exact_in_a_burst_that_outruns_the_spares(self):
+        """At that priority, it keeps the worker that makes more of them off its CPU."""
+        device = self.device(mode="ring")
+        load = f"npuload spin 2000000 --jobs 700 --depth 700 --device {device.number}"
+        for command in load, f"taskset 1 chrt --fifo 50 {load}":
+            self.assertExact(self.stat(npu("jobs"), command), 700)
+
     def test_queue_time_is_there_only_with_a_scheduler(self):
         ring, fences = self.device(mode="ring", ring_depth=8), self.device(mode="fences")
         seen, unseen = self.stat(f"{npu('queue_ns', dev=ring.number)},"

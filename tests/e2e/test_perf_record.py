@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from support import REPO, Case, run, words
+from support import REPO, Case, in_cgroup, run, words
 
 SITES = REPO / "build/tests/profile/sites"
 RECORD = "perf record -N -B --no-bpf-event --synth=no"
@@ -100,6 +100,29 @@ class Cases(RecordCase):
 
     def test_child_that_has_exited(self):
         self.record("--call-graph dwarf -e npu/cycles/", f"{SITES} child {ROUNDS}")
+        self.assertShares()
+
+    def test_exit_on_another_cpu_leaves_nothing_held_back(self):
+        self.record("-g -F 1 -e npu/cycles/", f"{SITES}_fp moved {ROUNDS}")
+        self.assertEqual(sum(period for _, period in self.samples()), CYCLES)
+
+    def test_more_call_sites_than_places_lose_no_weight(self):
+        """Each thread is a call site of its own."""
+        self.record("-F 1 -e npu/cycles/", "taskset 1 npuload spin 10000 --threads 200 --jobs 2")
+        self.assertEqual(sum(period for _, period in self.samples()), 200 * 2 * 10000)
+
+    def test_samples_name_their_cgroup(self):
+        first, second = self.cgroup(), self.cgroup()
+        script = self.scratch() / "loads"
+        script.write_text(f"{in_cgroup(first, 'npuload spin 3000000')}\n"
+                          f"{in_cgroup(second, 'npuload spin 1000000')}\n")
+        self.record("--all-cgroups --synth=cgroup -e npu/cycles/", f"sh {script}")
+        report = self.perf("perf report --stdio -s cgroup")
+        self.assertEqual(re.findall(r"(?m)^ +([\d.]+)% +/(\S+)", report),
+                         [("75.00", first.name), ("25.00", second.name)])
+
+    def test_32_bit_frames(self):
+        self.record("-g -e npu/cycles/", f"{SITES}_fp32 shares {ROUNDS}", uid=1000)
         self.assertShares()
 
     def test_stock_driver(self):

@@ -4,12 +4,14 @@
  *
  *   sites shares ROUNDS [DEVICE]   heavy_site() submits 90% of the cycles, light_site() 10%
  *   sites child ROUNDS [DEVICE]    the same from a child, which exits while its jobs are queued
+ *   sites moved ROUNDS [DEVICE]    the same on CPU 1, and then it exits on CPU 0
  *   sites hot ROUNDS [DEVICE]      jobs named "hot" of ten operations; index 6 has 82% of each
  *
  * A round is one heavy job of 1,800,000 cycles and one light job of 200,000, or one hot job of
  * 5,000,000. With FRAME_POINTERS it makes the system call itself; otherwise libdrm does.
  */
 #include <err.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -35,6 +37,11 @@ static SITE int call_driver(int fd, unsigned long request, void *args)
 
 	__asm__ volatile("svc 0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x8) : "memory");
 	result = x0;
+#elif defined(__i386__)
+	long eax = SYS_ioctl;
+
+	__asm__ volatile("int $0x80" : "+a"(eax) : "b"(fd), "c"(request), "d"(args) : "memory");
+	result = eax;
 #else
 	long rax = SYS_ioctl;
 
@@ -111,6 +118,23 @@ static void child(int rounds)
 	wait_for(sim_submit(sim, 0, "last", &last, 1));
 }
 
+static void move_to(int cpu)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(EXIT_FAILURE, "cannot move to CPU %d", cpu);
+}
+
+static void moved(int rounds)
+{
+	move_to(1);
+	shares(rounds, 1);
+	move_to(0);
+}
+
 static void hot(int rounds)
 {
 	struct npusim_op ops[10];
@@ -130,7 +154,7 @@ int main(int argc, char **argv)
 	int rounds;
 
 	if (argc < 3)
-		errx(EXIT_FAILURE, "usage: sites shares|child|hot ROUNDS [DEVICE]");
+		errx(EXIT_FAILURE, "usage: sites shares|child|moved|hot ROUNDS [DEVICE]");
 	rounds = strtol(argv[2], NULL, 10);
 	sim = sim_open(argc > 3 ? strtol(argv[3], NULL, 10) : 0, &info);
 	if (sim < 0)
@@ -140,6 +164,8 @@ int main(int argc, char **argv)
 		hot(rounds);
 	else if (!strcmp(argv[1], "child"))
 		child(rounds);
+	else if (!strcmp(argv[1], "moved"))
+		moved(rounds);
 	else
 		shares(rounds, 1);
 	return EXIT_SUCCESS;

@@ -129,6 +129,26 @@ TEST_F(own, ids_in_a_user_namespace)
 	}
 }
 
+TEST_F(own, ids_in_a_container_within_a_container)
+{
+	const struct identity pod = { "pod", .caps = ALL_CAPS, .namespaces = CLONE_NEWPID };
+
+	run_as(&pod) {
+		struct reader *outer = OPEN_READER(.records = JOBS);
+
+		ASSERT_EQ(0, unshare(CLONE_NEWPID));
+		run_as(NULL) {
+			struct reader *inner = OPEN_READER(.records = JOBS);
+
+			run_jobs(device_open(&self->device), 1, 1);
+			ASSERT_EQ(1, reader_drain(inner)->nr_jobs);
+			EXPECT_EQ(1, inner->jobs[0]->tid);
+		}
+		ASSERT_EQ(1, reader_drain(outer)->nr_jobs);
+		EXPECT_EQ(2, outer->jobs[0]->tid);
+	}
+}
+
 TEST_F(own, ids_that_the_viewer_has_no_name_for)
 {
 	const struct identity inner = { "inner", AS_ALICE, .inner_id = 7,

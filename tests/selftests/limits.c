@@ -62,6 +62,42 @@ TEST_F(limits, containers_with_one_uid_have_their_own)
 	actor_finish(&first);
 }
 
+TEST_F(limits, own_namespaces_give_no_more)
+{
+	const struct identity inner = { "inner", ALICE, ALICE, .inner_id = 7, .caps = ALL_CAPS };
+	struct actor holder;
+
+	setting_change(PARAMETER("max_readers"), 1);
+	start_as(&holder, &alice) {
+		OPEN_READER();
+		actor_pause();
+	}
+	run_as(&inner) {
+		ASSERT_EQ(0, unshare(CLONE_NEWUSER | CLONE_NEWPID));
+		run_as(NULL) {
+			EXPECT_EQ(1, getpid());
+			EXPECT_EQ(-EDQUOT, reader_open_file());
+		}
+	}
+	actor_finish(&holder);
+}
+
+TEST_F(limits, user_namespaces_that_root_made_have_their_own)
+{
+	const struct identity box = { "box", .inner_id = 7 };
+	struct actor first;
+
+	setting_change(PARAMETER("max_readers"), 1);
+	start_as(&first, &box) {
+		OPEN_READER();
+		EXPECT_EQ(-EDQUOT, reader_open_file());
+		actor_pause();
+	}
+	run_as(&box)
+		EXPECT_GE(reader_open_file(), 0);
+	actor_finish(&first);
+}
+
 TEST_F(limits, ring_memory_is_charged_to_the_cgroup)
 {
 	static const char usage[] = CGROUP_MOUNT TEST_CGROUP "/alice/memory.current";
