@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Headless Chromium, driven through the DevTools protocol on a pipe."""
 
-import base64
 import json
 import os
 import subprocess
@@ -109,9 +108,3 @@ class Browser:
     def mouse(self, kind, x, y, **more):
         self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y,
                   **(more or {"button": "left", "clickCount": 1}))
-
-    def screenshot(self, path):
-        size = self.call("Page.getLayoutMetrics")["cssContentSize"]
-        shot = self.call("Page.captureScreenshot", captureBeyondViewport=True,
-                         clip={**size, "scale": 1})
-        path.write_bytes(base64.b64decode(shot["data"]))

@@ -164,7 +164,7 @@ struct regmap *devm_npusim_pmu_regmap(struct npusim_pmu *pmu, bool hub)
 	return devm_regmap_init(pmu->dev, NULL, pmu, &config);
 }
 
-void npusim_pmu_wipe(struct npusim_pmu *pmu)
+static void npusim_pmu_wipe(struct npusim_pmu *pmu)
 {
 	memset_startat(pmu, 0, running);
 	pmu->part->layout->wipe(pmu);

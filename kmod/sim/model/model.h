@@ -148,7 +148,6 @@ static inline bool npusim_has(const struct npusim_pmu *pmu, enum npusim_quirk qu
 
 /* For the layouts. */
 u64 npusim_pmu_mask(const struct npusim_pmu *pmu, unsigned int n);
-void npusim_pmu_wipe(struct npusim_pmu *pmu);
 void npusim_pmu_set_value(struct npusim_pmu *pmu, unsigned int n, u64 value);
 
 /* With the quirk, any event counts its own number plus one for each operation. */

@@ -40,7 +40,8 @@ void module_path(const char *name, char *path, int size)
 	path[strcspn(path, "\n")] = 0;
 }
 
-int module_try_unload(const char *name)
+/* Returns 0 or a negative errno. */
+static int module_try_unload(const char *name)
 {
 	return syscall(SYS_delete_module, name, O_NONBLOCK) ? -errno : 0;
 }

@@ -9,8 +9,6 @@
 void module_load(const char *name);
 /* The file that it is loaded from. */
 void module_path(const char *name, char *path, int size);
-/* Returns 0 or a negative errno. */
-int module_try_unload(const char *name);
 /* Waits for its last user to go. It need not be loaded. */
 void module_unload(const char *name);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "amounts.h"
 
-struct amounts amounts_of(const struct npupmu_account *account, const uint32_t *events)
+/* @events has EXPORT_MAX_EVENTS ids, 0 for none. @account may be NULL. */
+static struct amounts amounts_of(const struct npupmu_account *account, const uint32_t *events)
 {
 	struct amounts amounts = {};
 	size_t i;

@@ -25,8 +25,6 @@ struct amounts {
 	uint64_t of[NR_AMOUNTS];
 };
 
-/* @events has EXPORT_MAX_EVENTS ids, 0 for none. @account may be NULL. */
-struct amounts amounts_of(const struct npupmu_account *account, const uint32_t *events);
 /* What @now has gained on @before, which is NULL if the account is new. */
 struct amounts amounts_gained(const struct npupmu_account *now, const struct npupmu_account *before,
 			      const uint32_t *events);
