@@ -502,20 +502,20 @@ struct npupmu_reader_options {
 /* A finished job. */
 struct npupmu_job {
 	uint32_t valid;
-	/* 0, or a negative errno. */
-	int32_t status;
 	uint32_t device;
-	uint32_t engine; /* NPUPMU_HAS_ENGINE */
 	uint64_t context;
+	struct npupmu_owner owner;
 	/* Counts from 1 within the context. */
 	uint64_t id;
-	struct npupmu_owner owner;
 	uint64_t submit_ns;
 	uint64_t start_ns; /* NPUPMU_HAS_START */
 	uint64_t end_ns;
 	uint64_t busy_ns;  /* NPUPMU_HAS_BUSY */
 	uint64_t queue_ns; /* NPUPMU_HAS_QUEUE */
 	uint32_t tid;	   /* NPUPMU_HAS_TID */
+	uint32_t engine;   /* NPUPMU_HAS_ENGINE */
+	/* 0, or a negative errno. */
+	int32_t status;
 	uint32_t nr_counts;
 	const struct npupmu_count *counts;
 	/* May be empty. */

@@ -14,6 +14,11 @@
 #define RECORD_SIZE  ALIGN8(sizeof(struct npupmu_record))
 #define SAME_PLACE(ours, theirs) \
 	(offsetof(struct npupmu_count, ours) == offsetof(struct npu_pmu_count, theirs))
+#define PAST_OUR_ID(field) (offsetof(struct npupmu_job, field) - offsetof(struct npupmu_job, id))
+#define PAST_THEIR_ID(field) \
+	(offsetof(struct npu_pmu_record_job, field) - offsetof(struct npu_pmu_record_job, id))
+#define IN_STEP(field)	  (PAST_OUR_ID(field) == PAST_THEIR_ID(field))
+#define rarely(condition) __builtin_expect(!!(condition), false)
 
 #define WHOLE_OWNER (NPUPMU_HAS_PID | NPUPMU_HAS_UID | NPUPMU_HAS_CGROUP_ID)
 #define WHOLE_JOB \
@@ -121,9 +126,31 @@ static int copy_loss(struct copy *copy)
 	return 0;
 }
 
-static __attribute__((noinline)) void mark_gaps(struct npupmu_job *to,
-						const struct npu_pmu_record_job *from)
+/* As if every field were valid. Leaves the counts and their number to the caller. */
+static __always_inline void copy_whole_job(struct npupmu_job *restrict to,
+					   const struct npu_pmu_record_job *restrict from)
 {
+	_Static_assert(IN_STEP(submit_ns) && IN_STEP(start_ns) && IN_STEP(end_ns) &&
+			       IN_STEP(busy_ns) && IN_STEP(queue_ns) && IN_STEP(tid) &&
+			       IN_STEP(engine) && IN_STEP(status) &&
+			       PAST_OUR_ID(counts) == PAST_THEIR_ID(name),
+		       "from its id to its status, a job is laid out like the kernel's");
+
+	to->valid = WHOLE_JOB;
+	to->device = from->owner.device;
+	to->context = from->owner.context;
+	to->owner.valid = WHOLE_OWNER;
+	copy_owner_fields(&to->owner, &from->owner);
+	memcpy((char *)to + offsetof(struct npupmu_job, id),
+	       (const char *)from + offsetof(struct npu_pmu_record_job, id), PAST_OUR_ID(counts));
+	memcpy(to->name, from->name, sizeof(to->name));
+	to->name[sizeof(to->name) - 1] = '\0';
+}
+
+static __attribute__((noinline)) void copy_job_with_gaps(struct npupmu_job *to,
+							 const struct npu_pmu_record_job *from)
+{
+	copy_whole_job(to, from);
 	to->owner.valid = owner_has(&from->owner);
 	if (!from->start_ns)
 		to->valid &= ~NPUPMU_HAS_START;
@@ -133,32 +160,15 @@ static __attribute__((noinline)) void mark_gaps(struct npupmu_job *to,
 		to->valid &= ~NPUPMU_HAS_TID;
 }
 
-/* All but the counts. */
-static __always_inline void copy_job_fields(struct npupmu_job *restrict to,
-					    const struct npu_pmu_record_job *restrict from)
+static __always_inline void copy_job_fields(struct npupmu_job *to,
+					    const struct npu_pmu_record_job *from)
 {
-	to->valid = WHOLE_JOB;
-	to->status = from->status;
-	to->device = from->owner.device;
-	to->engine = from->engine;
-	to->context = from->owner.context;
-	to->id = from->id;
-	to->owner.valid = WHOLE_OWNER;
-	copy_owner_fields(&to->owner, &from->owner);
-	to->submit_ns = from->submit_ns;
-	to->start_ns = from->start_ns;
-	to->end_ns = from->end_ns;
-	to->busy_ns = from->busy_ns;
-	to->queue_ns = from->queue_ns;
-	to->tid = from->tid;
-	memcpy(to->name, from->name, sizeof(to->name));
-	to->name[sizeof(to->name) - 1] = '\0';
-
-	if (__builtin_expect(!from->owner.pid || from->owner.uid == UINT32_MAX ||
-				     !from->owner.cgroup_id || !from->start_ns || !from->tid ||
-				     from->flags,
-			     false))
-		mark_gaps(to, from);
+	if (rarely(!from->owner.pid) || rarely(from->owner.uid == UINT32_MAX) ||
+	    rarely(!from->owner.cgroup_id) || rarely(!from->start_ns) || rarely(!from->tid) ||
+	    rarely(from->flags))
+		copy_job_with_gaps(to, from);
+	else
+		copy_whole_job(to, from);
 }
 
 static int copy_job(struct copy *copy)
@@ -363,10 +373,10 @@ static __always_inline size_t copy_jobs_of(uint32_t nr_counts, const char *from,
 		.tail = sizeof(struct npu_pmu_record_job),
 		.size = job_size(nr_counts),
 	};
-	size_t count;
+	const struct npupmu_record **next;
 	uint32_t i;
 
-	for (count = 0; count < max; count++) {
+	for (next = records; next != records + max; next++) {
 		const struct npu_pmu_record_job *job = (const void *)from;
 		struct npupmu_count *counts = (void *)(to + RECORD_SIZE);
 		struct npupmu_record *record = (void *)to;
@@ -375,17 +385,17 @@ static __always_inline size_t copy_jobs_of(uint32_t nr_counts, const char *from,
 			break;
 		record->type = NPUPMU_RECORD_JOB;
 		record->reserved = 0;
+		copy_job_fields(&record->as.job, job);
 		record->as.job.nr_counts = nr_counts;
 		record->as.job.counts = counts;
-		copy_job_fields(&record->as.job, job);
 		for (i = 0; i < nr_counts; i++)
 			copy_count(&counts[i], (const struct npu_pmu_count *)(job + 1) + i);
 
-		records[count] = record;
+		*next = record;
 		from += usual.size;
 		to = (char *)(counts + nr_counts);
 	}
-	return count;
+	return next - records;
 }
 
 /* Nearly all records are jobs. A run of them needs its bounds checked only once. */
@@ -399,8 +409,13 @@ static size_t copy_jobs(struct copy *copy, const void *from, size_t from_size, c
 		return 0;
 	max = MIN(max, from_size / job_size(nr_counts));
 	max = MIN(max, (last - copy->end) / copy_size + 1);
-	count = nr_counts ? copy_jobs_of(nr_counts, from, copy->end, records, max) :
-			    copy_jobs_of(0, from, copy->end, records, max);
+	/* The commonest sizes get loops of their own. */
+	if (nr_counts == 0)
+		count = copy_jobs_of(0, from, copy->end, records, max);
+	else if (nr_counts == 1)
+		count = copy_jobs_of(1, from, copy->end, records, max);
+	else
+		count = copy_jobs_of(nr_counts, from, copy->end, records, max);
 	copy->end += count * copy_size;
 	return count;
 }

@@ -94,6 +94,103 @@ TEST(counts_come_in_the_callers_order)
 	assert_int_equal(read->counts[2].raw, 30);
 }
 
+/* No two fields are equal. */
+static struct job distinct_job(uint32_t nr_counts)
+{
+	return (struct job){
+		.head = {
+			.header = { NPU_PMU_RECORD_JOB, offsetof(struct job, counts),
+				    offsetof(struct job, counts[nr_counts]) },
+			.owner = { .context = 1, .cgroup_id = 2, .device = 3, .pid = 4, .uid = 5,
+				   .command = "decode" },
+			.id = 6, .submit_ns = 7, .start_ns = 8, .end_ns = 9, .busy_ns = 10,
+			.queue_ns = 11, .tid = 12, .engine = 13, .status = -EIO,
+			.nr_counts = nr_counts, .name = "conv1",
+		},
+		.counts = { { 20, 0, 21, 23, 22 }, { 30, 0, 31, 33, 32 } },
+	};
+}
+
+static void expect_distinct_job(const struct npupmu_job *read, uint32_t nr_counts)
+{
+	uint32_t i;
+
+	assert_int_equal(read->context, 1);
+	assert_int_equal(read->device, 3);
+	assert_string_equal(read->owner.command, "decode");
+	assert_null(read->owner.cgroup);
+	assert_int_equal(read->id, 6);
+	assert_int_equal(read->submit_ns, 7);
+	assert_int_equal(read->end_ns, 9);
+	assert_int_equal(read->busy_ns, 10);
+	assert_int_equal(read->queue_ns, 11);
+	assert_int_equal(read->engine, 13);
+	assert_int_equal(read->status, -EIO);
+	assert_string_equal(read->name, "conv1");
+	assert_int_equal(read->nr_counts, nr_counts);
+	for (i = 0; i < nr_counts; i++) {
+		assert_int_equal(read->counts[i].event, 20 + 10 * i);
+		assert_int_equal(read->counts[i].raw, 21 + 10 * i);
+	}
+}
+
+/* With no column repeated, a run of jobs is copied by a loop that depends on its size. */
+static void read_a_run(uint32_t nr_counts)
+{
+	static const uint32_t lacks[] = { 0,
+					  NPUPMU_HAS_PID,
+					  NPUPMU_HAS_UID,
+					  NPUPMU_HAS_CGROUP_ID,
+					  NPUPMU_HAS_START,
+					  NPUPMU_HAS_TID,
+					  NPUPMU_HAS_QUEUE,
+					  0 };
+	const uint32_t of_job = NPUPMU_HAS_ENGINE | NPUPMU_HAS_BUSY | NPUPMU_HAS_START |
+				NPUPMU_HAS_TID | NPUPMU_HAS_QUEUE;
+	const uint32_t of_owner = NPUPMU_HAS_PID | NPUPMU_HAS_UID | NPUPMU_HAS_CGROUP_ID;
+	struct job sent[sizeof(lacks) / sizeof(lacks[0])];
+	const size_t length = sizeof(sent) / sizeof(sent[0]);
+	size_t i;
+
+	reset(0);
+	memset(batch, 0xff, sizeof(batch));
+	columns = (struct columns){};
+	for (i = 0; i < nr_counts; i++)
+		columns_add(&columns, 20 + 10 * i);
+
+	for (i = 0; i < length; i++)
+		sent[i] = distinct_job(nr_counts);
+	sent[1].head.owner.pid = 0;
+	sent[2].head.owner.uid = UINT32_MAX;
+	sent[3].head.owner.cgroup_id = 0;
+	sent[4].head.start_ns = 0;
+	sent[5].head.tid = 0;
+	sent[6].head.flags = NPU_PMU_JOB_NO_QUEUE_TIME;
+	for (i = 0; i < length; i++)
+		put(&sent[i], sent[i].head.header.size);
+
+	assert_int_equal(drain(4096), length);
+	for (i = 0; i < length; i++) {
+		const struct npupmu_job *read = &got[i]->as.job;
+
+		expect_distinct_job(read, nr_counts);
+		assert_int_equal(read->valid, of_job & ~lacks[i]);
+		assert_int_equal(read->owner.valid, of_owner & ~lacks[i]);
+		assert_int_equal(read->owner.pid, sent[i].head.owner.pid);
+		assert_int_equal(read->owner.uid, sent[i].head.owner.uid);
+		assert_int_equal(read->owner.cgroup_id, sent[i].head.owner.cgroup_id);
+		assert_int_equal(read->start_ns, sent[i].head.start_ns);
+		assert_int_equal(read->tid, sent[i].head.tid);
+	}
+}
+
+TEST(a_run_of_jobs_keeps_every_field_and_marks_each_gap)
+{
+	read_a_run(0);
+	read_a_run(1);
+	read_a_run(2);
+}
+
 TEST(unknown_fields_are_not_valid)
 {
 	struct job record = job(1);
@@ -341,6 +438,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(counts_come_in_the_callers_order),
+		cmocka_unit_test(a_run_of_jobs_keeps_every_field_and_marks_each_gap),
 		cmocka_unit_test(unknown_fields_are_not_valid),
 		cmocka_unit_test(batches_cross_the_end_of_the_ring_and_of_the_positions),
 		cmocka_unit_test(new_types_are_skipped_and_new_fields_ignored),
