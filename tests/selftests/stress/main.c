@@ -202,8 +202,10 @@ int main(int argc, char **argv)
 	shared = shared_memory(sizeof(*shared));
 	ksft_print_header();
 	ksft_set_plan(1);
-	for (i = 0; i < rounds && passed; i++)
+	for (i = 0; i < rounds && passed; i++) {
+		ksft_print_msg("round %u of %u\n", i + 1, rounds);
 		passed = round_passes(run.duration_ns / rounds);
+	}
 
 	for (i = 0; i < NR_TALLIES; i++)
 		ksft_print_msg("%llu %s\n", shared->tallies[i], tally_names[i]);
