@@ -197,6 +197,10 @@ enum npupmu_device_flags {
 	/* Work can reach the device without its source seeing it. */
 	NPUPMU_DEVICE_BYPASSABLE = 1 << 1,
 	NPUPMU_DEVICE_NO_QUEUE_TIME = 1 << 2,
+	/* Its counters belong to a stock driver, and a background reader does not start them. */
+	NPUPMU_DEVICE_COUNTS_ON_REQUEST = 1 << 3,
+	/* The hardware has no cycle counter. */
+	NPUPMU_DEVICE_NO_CYCLE_COUNTER = 1 << 4,
 	/* It is sampled, and this snapshot was not allowed to look at every process. */
 	NPUPMU_DEVICE_PARTIAL = 1 << 16,
 	/* It is sampled, and its driver times no client until "profiling" is set in sysfs. */
@@ -449,6 +453,8 @@ enum npupmu_reader_flags {
 	NPUPMU_READER_STOPPED = 1 << 1,
 	/* Have the events counted for all of a device's work. Needs the device right. */
 	NPUPMU_READER_WHOLE_DEVICE = 1 << 2,
+	/* Even in the background, start the counters of NPUPMU_DEVICE_COUNTS_ON_REQUEST. */
+	NPUPMU_READER_REQUEST_COUNTS = 1 << 3,
 };
 
 /* Each is a bit, so that they also make a set. */

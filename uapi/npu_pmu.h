@@ -35,6 +35,13 @@ enum npu_pmu_device_flags {
 	NPU_PMU_DEVICE_BYPASSABLE = 1 << 1,
 	/* The source cannot tell waiting from running, so there is no queue_ns. */
 	NPU_PMU_DEVICE_NO_QUEUE_TIME = 1 << 2,
+	/*
+	 * Its counters belong to a stock driver, and are used only while a watcher asks for
+	 * them. A background reader does not. With no bank, its back end is off or has failed.
+	 */
+	NPU_PMU_DEVICE_COUNTS_ON_REQUEST = 1 << 3,
+	/* The hardware has no cycle counter, so no back end could give one. */
+	NPU_PMU_DEVICE_NO_CYCLE_COUNTER = 1 << 4,
 };
 
 /*

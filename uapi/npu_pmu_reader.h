@@ -57,7 +57,10 @@ enum npu_pmu_filter {
 };
 
 enum npu_pmu_reader_flags {
-	/* Take only the counters that other watchers leave spare. */
+	/*
+	 * Take only the counters that other watchers leave spare. On a device with
+	 * NPU_PMU_DEVICE_COUNTS_ON_REQUEST, get only what another watcher has counted.
+	 */
 	NPU_PMU_READER_BACKGROUND = 1 << 0,
 	/* Take no job until NPU_PMU_IOCTL_START. */
 	NPU_PMU_READER_STOPPED = 1 << 1,
@@ -66,6 +69,8 @@ enum npu_pmu_reader_flags {
 	 * for the sake of the device's totals. Needs the device right.
 	 */
 	NPU_PMU_READER_WHOLE_DEVICE = 1 << 2,
+	/* Have such a device count even for a background reader. */
+	NPU_PMU_READER_REQUEST_COUNTS = 1 << 3,
 };
 
 /*

@@ -8,8 +8,9 @@
 #include "core/quota.h"
 #include "core/stack.h"
 
-#define KNOWN_FLAGS \
-	(NPU_PMU_READER_BACKGROUND | NPU_PMU_READER_STOPPED | NPU_PMU_READER_WHOLE_DEVICE)
+#define KNOWN_FLAGS                                                                         \
+	(NPU_PMU_READER_BACKGROUND | NPU_PMU_READER_STOPPED | NPU_PMU_READER_WHOLE_DEVICE | \
+	 NPU_PMU_READER_REQUEST_COUNTS)
 #define KNOWN_RECORDS	  GENMASK(NPU_PMU_RECORD_SAMPLE, NPU_PMU_RECORD_JOB)
 #define MAX_SAMPLE_PERIOD BIT_ULL(48)
 
