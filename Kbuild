@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-ccflags-y := -I$(src)/kmod -I$(src)/kmod/include -I$(src)/uapi -I$(obj) -DCONFIG_NPU_PMU_MODULE=1
+ccflags-y := -I$(src)/kmod -I$(obj)
+subdir-ccflags-y := -I$(src)/kmod/include -I$(src)/uapi -DCONFIG_NPU_PMU_MODULE=1
 
 obj-m := npu_pmu.o
 npu_pmu-y := kmod/main.o
@@ -34,6 +35,9 @@ endif
 
 # Only for the guests of tools/vm.
 obj-$(NPU_VM) += tools/vm/module/npuvm_awake.o tools/vm/module/npuvm_driver.o
+obj-$(NPU_BOARD) += npuvm_board.o drivers/rocket/ drivers/ethosu/
+npuvm_board-y := $(addprefix tools/vm/module/board/, ethosu.o main.o mali.o part.o rocket.o \
+	trap.o utgard.o v3d.o vivante.o)
 obj-$(NPU_COVERAGE) += tools/vm/module/npuvm_reached.o
 ifdef NPU_COVERAGE
 $(obj)/tools/vm/module/npuvm_reached.o: \

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* npuload: puts a known amount of work on the simulated NPU. */
-#include <ctype.h>
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
@@ -13,9 +12,9 @@
 #include <time.h>
 
 #include "model.h"
+#include "number.h"
 #include "sim.h"
 
-#define EXIT_USAGE  2
 #define MAX_THREADS 256
 #define NS_PER_S    1000000000ULL
 
@@ -61,20 +60,6 @@ struct worker {
 	uint64_t start_ns;
 	uint64_t busy_ns;
 };
-
-static uint64_t parse_number(const char *what, const char *text, uint64_t min, uint64_t max)
-{
-	uint64_t value;
-	char *end;
-
-	errno = 0;
-	value = strtoull(text, &end, 10);
-	if (!isdigit((unsigned char)*text) || *end || errno || value < min || value > max)
-		errx(EXIT_USAGE,
-		     "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", what,
-		     min, max, text);
-	return value;
-}
 
 static void parse_options(int argc, char **argv)
 {

@@ -37,14 +37,15 @@ class Archive:
     Whatever its architecture, the host's packages can be named as PACKAGE:amd64.
     """
 
-    def __init__(self, state: Path, suites: tuple[str, ...], architecture: str) -> None:
+    def __init__(self, state: Path, suites: tuple[str, ...], architecture: str,
+                 sources: bool) -> None:
         self._debs = state / "archives"
         for folder in state / "lists/partial", self._debs / "partial", state / "empty":
             folder.mkdir(parents=True)
         (state / "status").touch()
         (state / "sources.list").write_text("".join(
-            f"deb [signed-by={KEYRING}] {mirror(suite.endswith('-security'))} {suite} main\n"
-            for suite in suites))
+            f"{kind} [signed-by={KEYRING}] {mirror(suite.endswith('-security'))} {suite} main\n"
+            for suite in suites for kind in (("deb", "deb-src") if sources else ("deb",))))
         settings = {
             "Dir::State": state,
             "Dir::State::Lists": state / "lists",
@@ -93,6 +94,12 @@ class Archive:
         self._apt("apt-get", "install", "--download-only", "--yes", *packages)
         self._extract(root)
 
+    def upstream_source(self, package: str, *options: str) -> Path:
+        """The tarball that a source package was made from. It goes with the archive's state."""
+        self._apt("apt-get", "source", "--download-only", *options, package)
+        [tarball] = self._debs.glob(f"{package}_*.orig.tar.?z")
+        return tarball
+
     def _extract(self, root: Path) -> None:
         for deb in sorted(self._debs.glob("*.deb")):
             run("dpkg", "-x", deb, root)
@@ -100,10 +107,23 @@ class Archive:
 
 
 @contextlib.contextmanager
-def archive(scratch: Path, *suites: str, architecture: str = "amd64") -> Iterator[Archive]:
+def archive(scratch: Path, *suites: str, architecture: str = "amd64",
+            sources: bool = False) -> Iterator[Archive]:
     """An Archive whose state lives under scratch while it is in use."""
     with tempfile.TemporaryDirectory(dir=scratch) as state:
-        yield Archive(Path(state), suites, architecture)
+        yield Archive(Path(state), suites, architecture, sources)
+
+
+def make_root(root: Path) -> None:
+    """What a root with a merged /usr has before any package, and from their scripts."""
+    for folder in "bin", "lib", "lib64", "sbin":
+        (root / "usr" / folder).mkdir(parents=True)
+        (root / folder).symlink_to(f"usr/{folder}")
+    for folder in "dev", "proc", "tmp", "mnt":
+        (root / folder).mkdir()
+    (root / "usr/bin/awk").symlink_to("mawk")
 
 
 BOOKWORM = ("bookworm", "bookworm-updates", "bookworm-security")
+# Kbuild's needs that no package states, as they are part of every Debian system.
+KBUILD_TOOLS = "bash coreutils dash diffutils findutils grep make mawk pahole sed".split()

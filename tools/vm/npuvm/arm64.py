@@ -15,8 +15,6 @@ from .host import BUILD, JOBS, REPO, locked, run
 
 TRIPLET = "aarch64-linux-gnu"
 TOOL_PREFIX = f"cross/usr/bin/{TRIPLET}-"
-# The guest sees this folder as build/.
-PROGRAMS = BUILD / "arm64"
 
 COMPILER = (f"gcc-12-{TRIPLET}:amd64", f"cpp-12-{TRIPLET}:amd64", "libgcc-12-dev-arm64-cross",
             "libgcc-s1-arm64-cross")
@@ -34,17 +32,25 @@ def user_space(entry: Path) -> Path:
     return entry / "guest"
 
 
-def build_programs(entry: Path) -> None:
-    PROGRAMS.mkdir(parents=True, exist_ok=True)
-    with locked(PROGRAMS / ".lock", "another build for arm64"):
-        run("make", "-s", JOBS, "-C", REPO, f"BUILD={PROGRAMS.relative_to(REPO)}",
-            f"CROSS_COMPILE={entry}/{TOOL_PREFIX}", f"SYSROOT={user_space(entry)}", "programs",
-            "cross-test-programs")
+def programs(kernel: str) -> Path:
+    """The folder that the guest sees as build/."""
+    return BUILD / kernel
+
+
+def make(kernel: str, entry: Path, *targets: str) -> str:
+    with locked(programs(kernel) / ".lock", f"another build for {kernel}"):
+        return run("make", "-s", JOBS, "-C", REPO, f"BUILD={programs(kernel).relative_to(REPO)}",
+                   f"CROSS_COMPILE={entry}/{TOOL_PREFIX}", f"SYSROOT={user_space(entry)}",
+                   f"GUEST={kernel}", *targets)
+
+
+def build_programs(kernel: str, entry: Path) -> None:
+    make(kernel, entry, "programs", "cross-test-programs")
 
 
 def unpack(archive: apt.Archive, entry: Path) -> None:
     """Complete an entry that has the kernel's headers."""
-    _unpack_compiler(archive, entry / "cross")
+    unpack_compiler(archive, entry)
     # Debian's headers insist on a compiler from PATH, whatever make is told.
     [variables] = entry.glob("usr/src/*/.kernelvariables")
     with variables.open("a") as file:
@@ -53,7 +59,8 @@ def unpack(archive: apt.Archive, entry: Path) -> None:
     _unpack_user_space(archive, user_space(entry))
 
 
-def _unpack_compiler(archive: apt.Archive, root: Path) -> None:
+def unpack_compiler(archive: apt.Archive, entry: Path) -> None:
+    root = entry / "cross"
     archive.unpack(root, *COMPILER)
     (root / f"usr/bin/{TRIPLET}-gcc").symlink_to(f"{TRIPLET}-gcc-12")
     # make looks for the host's cross binutils in the first place, and gcc in the second.
@@ -69,16 +76,22 @@ def _unpack_user_space(archive: apt.Archive, root: Path) -> None:
         run("cp", "-al", "--remove-destination", root / folder, root / "usr")
         shutil.rmtree(root / folder)
         (root / folder).symlink_to(f"usr/{folder}")
+    (root / "usr/bin/awk").symlink_to("mawk")
+    finish_user_space(root, (sys.executable,), root)
+
+
+def finish_user_space(root: Path, python: tuple[str | Path, ...], seen_as: Path) -> None:
+    """Do what the packages' scripts would have. python, of the guest's version, sees root there."""
     # The linker would follow these out of the sysroot.
     for link in root.glob(f"usr/lib/{TRIPLET}/*.so"):
         if link.is_symlink() and link.readlink().is_absolute():
             target = (root / link.readlink().relative_to("/")).resolve()
             link.unlink()
             link.symlink_to(os.path.relpath(target, link.parent))
+    for folder in "usr/lib/modules", "usr/libexec":
+        (root / folder).mkdir(exist_ok=True)
 
-    # What the packages' scripts would have done. Without bytecode, Python is slow to start.
-    (root / "usr/bin/awk").symlink_to("mawk")
-    (root / "usr/lib/modules").mkdir()
+    # Without bytecode, Python is slow to start.
     [library] = root.glob("usr/lib/python3.*")
-    run(sys.executable, "-m", "compileall", "-q", "-j0", "-s", root, "-p", "/", "-x",
-        "/(test|lib2to3|distutils|pydoc_data)/", library)
+    run(*python, "-m", "compileall", "-q", "-s", seen_as, "-p", "/", "-x",
+        "/(test|lib2to3|distutils|pydoc_data)/", seen_as / library.relative_to(root))

@@ -51,7 +51,7 @@ def main() -> int:
         elif args.action in ("build", "build-modules"):
             modules.build(kernel)
             if args.action == "build" and kernel.cross:
-                arm64.build_programs(kernel.root)
+                arm64.build_programs(kernel.name, kernel.root)
         elif args.action == "check-modules":
             _, warnings = modules.make(kernel, f"{kernel.name}-check", "C=2", "W=1",
                                        "KCFLAGS=-Werror")

@@ -16,7 +16,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import arm64, devicetree, display, initramfs, kernels, klog, modules, qemu, terminal
+from . import arm64, board, devicetree, display, initramfs, kernels, klog, modules, qemu, terminal
 from .host import BENCH_FAILED, BUILD, JOBS, REPO, VM_DIR, BenchError, capture, locked, run, say
 from .session import Outcome, Session
 
@@ -40,8 +40,9 @@ def _ports(text: str) -> tuple[int, int]:
 
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/vm/run", description=__doc__, allow_abbrev=False)
-    parser.add_argument("--kernel", choices=kernels.KERNELS, default=kernels.DEFAULT,
-                        help="default: %(default)s")
+    parser.add_argument("--kernel", choices=kernels.KERNELS, help=f"default: {kernels.DEFAULT}")
+    parser.add_argument("--driver", choices=board.DRIVERS,
+                        help="bind that unmodified driver to an emulated device, with no simulator")
     parser.add_argument("--bare", action="store_true",
                         help="load no modules and make no simulated device")
     parser.add_argument("--gpu", action="store_true",
@@ -63,6 +64,9 @@ def _parse() -> argparse.Namespace:
     args = parser.parse_args()
     if args.command[:1] == ["--"]:
         del args.command[0]
+    if args.driver and args.kernel not in (None, board.KERNEL):
+        parser.error(f"--driver works only with --kernel {board.KERNEL}")
+    args.kernel = args.kernel or (board.KERNEL if args.driver else kernels.DEFAULT)
     if args.gpu and kernels.KERNELS[args.kernel].cross:
         parser.error(f"--gpu does not work with --kernel {args.kernel}")
     if args.coverage and args.kernel != kernels.DEFAULT:
@@ -88,7 +92,7 @@ def _turn(lock_fd: int | None) -> Iterator[None]:
 
 def _build_programs(kernel: kernels.Kernel, command: list[str]) -> None:
     if kernel.cross:
-        arm64.build_programs(kernel.root)
+        arm64.build_programs(kernel.name, kernel.root)
         return
     # The tests need the kernel's source and a 32-bit libc, which nobody else should wait for.
     testing = any("tests/" in word for word in [f"{Path.cwd().name}/", *command])
@@ -125,12 +129,15 @@ def main() -> int:
             "token": session.token,
             "kernel": kernel.name,
             "modules": str(index / "lib/modules" / kernel.release),
-            "tools_root": str(kernel.root) if kernel.own_tools else "",
+            "tools_root": str(kernel.root) if kernel.own_tools and not kernel.cross else "",
             "user_space": str(arm64.user_space(kernel.root)) if kernel.cross else "",
-            "programs": str(arm64.PROGRAMS) if kernel.cross else "",
+            "programs": str(arm64.programs(kernel.name)) if kernel.cross else "",
             "repo": str(REPO),
             "cwd": str(Path.cwd()),
             "bare": "yes" if args.bare else "",
+            "board": "yes" if kernel.name == board.KERNEL else "",
+            "driver": board.DRIVERS[args.driver].module if args.driver else "",
+            "parts": " ".join(board.DRIVERS[args.driver].parts) if args.driver else "",
             "gpu": "yes" if args.gpu else "",
             "address": qemu.ADDRESS if args.forward else "",
             "tty_size": terminal.size() if session.interactive else "",
@@ -143,8 +150,8 @@ def main() -> int:
         argv = qemu.command(kernel, Path(image.name), session.channels(), args.count_instructions,
                             args.gpu, args.forward)
         if kernel.cross:
-            board = qemu.machine(kernel, args.count_instructions)
-            argv += ["-dtb", str(devicetree.build(kernel, board))]
+            machine = qemu.machine(kernel, args.count_instructions)
+            argv += ["-dtb", str(devicetree.build(kernel, machine))]
         try:
             with contextlib.ExitStack() as stack:
                 if args.gpu:

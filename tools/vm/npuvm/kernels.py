@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import apt, arm64, source
+from . import apt, arm64, board, source
 from .host import cached, say
 
 
@@ -16,7 +16,7 @@ class Kernel:
 
     name: str
     root: Path
-    # Whether root also holds the compiler and the perf to use, the host's being too old.
+    # Whether root also holds the compiler to use, the host's being too old. On x86, perf too.
     own_tools: bool
     # Whether it is for arm64. Then root also holds a cross compiler and a user space.
     cross: bool
@@ -93,23 +93,16 @@ def _relocate_headers(root: Path) -> None:
 
 def _backport(name: str, release: str) -> Path:
     backports = f"{release}-backports"
-    # Kbuild's needs that no package states, as they are part of every Debian system.
-    base = "bash coreutils dash diffutils findutils grep make mawk pahole sed".split()
 
     def fetch(root: Path) -> None:
         say(f"fetching kernel {name}, with its compiler and its perf")
-        for folder in "bin", "lib", "lib64", "sbin":
-            (root / "usr" / folder).mkdir(parents=True)
-            (root / folder).symlink_to(f"usr/{folder}")
+        apt.make_root(root)
         with apt.archive(root, release, backports) as archive:
             [image] = archive.depends(f"linux-image-amd64/{backports}", "linux-image-")
             archive.unpack(root, *archive.depends(image, "linux-binary-"),
                            *archive.depends(image, "linux-modules-"))
             archive.unpack_closure(root, f"--target-release={backports}", "linux-headers-amd64",
-                                   "linux-perf", "binutils", "gcc", *base)
-        (root / "usr/bin/awk").symlink_to("mawk")
-        for folder in "dev", "proc", "tmp", "mnt":
-            (root / folder).mkdir(exist_ok=True)
+                                   "linux-perf", "binutils", "gcc", *apt.KBUILD_TOOLS)
 
     return cached(f"linux-{name}", fetch)
 
@@ -120,6 +113,8 @@ KERNELS = {
     "7": Recipe(lambda: _backport("7", "trixie"), own_tools=True),
     "rt": Recipe(lambda: _bookworm("rt", "6.12-rt-amd64"), opt_in=True),
     "arm64": Recipe(lambda: _bookworm_arm64("arm64", "6.12-arm64"), cross=True, opt_in=True),
+    board.KERNEL: Recipe(lambda: cached(f"linux-{board.KERNEL}-{board.DIGEST}", board.fetch),
+                         own_tools=True, cross=True, opt_in=True),
     "debug": Recipe(source.debug_kernel),
 }
 DEFAULT = "6.12"

@@ -7,6 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from . import board
 from .host import BUILD, JOBS, REPO, BenchError, capture, locked, run
 from .kernels import Kernel
 
@@ -41,6 +42,19 @@ def _link_sources(farm: Path) -> None:
                 link.symlink_to(os.path.relpath(path, link.parent))
 
 
+def _copy_drivers(kernel: Kernel, folder: Path) -> None:
+    """Rocket as it is, and ethosu with our patch and under another name."""
+    patch = REPO / "patches/ethosu-npu-pmu.patch"
+    if _stamped(folder, patch.read_text()):
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(board.driver_sources(kernel.root), folder)
+    run("patch", "-p3", "-i", patch, cwd=folder)
+    makefile = folder / "ethosu/Makefile"
+    makefile.write_text(re.sub(r"\bethosu(\.o|-y)", r"ethosu_patched\1", makefile.read_text()))
+    (folder / ".stamp").write_text(patch.read_text())
+
+
 def make(kernel: Kernel, folder: str, *args: str) -> tuple[list[Path], str]:
     """Build in build/kmod/FOLDER. Returns the modules, and the warnings of what was compiled."""
     if not (REPO / "Kbuild").exists():
@@ -53,6 +67,9 @@ def make(kernel: Kernel, folder: str, *args: str) -> tuple[list[Path], str]:
             farm.mkdir()
             (farm / ".stamp").write_text(stamp)
         _link_sources(farm)
+        if kernel.name == board.KERNEL:
+            _copy_drivers(kernel, farm / "drivers")
+            args += "NPU_BOARD=m", "CONFIG_DRM_ACCEL_ROCKET=m"
 
         enter: tuple[str | Path, ...] = ()
         headers, seen_as = kernel.headers, farm
