@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: MIT
-"""The devicetree bindings, and the i.MX93 overlay on the trees of real boards."""
+"""The devicetree binding."""
 
 import functools
 import re
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -12,7 +11,6 @@ from npuvm import excerpt
 from npuvm.host import REPO, capture, run
 
 BINDINGS = REPO / "dts/bindings"
-OVERLAY = REPO / "dts/imx93-npu-pmu.dtso"
 
 
 @functools.cache
@@ -48,13 +46,12 @@ def preprocess(dts):
     return result
 
 
-def compile_tree(dts, *flags):
-    """Returns the dtb, and dtc's warnings."""
+def compile_tree(dts):
     dtb = new_file(".dtb")
-    done = capture("dtc", *flags, "-I", "dts", "-O", "dtb", "-o", dtb, dts)
+    done = capture("dtc", "-I", "dts", "-O", "dtb", "-o", dtb, dts)
     if done.returncode:
         raise AssertionError(done.stderr)
-    return dtb, done.stderr
+    return dtb
 
 
 def written(text):
@@ -76,7 +73,7 @@ def tree_with(nodes):
             power: power-controller { #power-domain-cells = <0>; };
             npu: npu { };
             %s
-        };""" % nodes))[0]
+        };""" % nodes))
 
 
 def node(name, properties, children=""):
@@ -107,11 +104,6 @@ def bad_event(name, changes):
     return coresight(name, event_changes=changes)
 
 
-def ethosu(name, changes={}):
-    return node(name, {"compatible": '"npu-pmu,ethos-u"', "npu-pmu,accelerator": "<&npu>",
-                       **changes})
-
-
 def letters(count):
     return '"%s"' % ("a" * count)
 
@@ -121,17 +113,14 @@ class Bindings(unittest.TestCase):
         done = capture("dt-doc-validate", "-u", BINDINGS, BINDINGS)
         self.assertEqual((done.returncode, done.stdout + done.stderr), (0, ""))
 
-    def test_examples_are_valid(self):
-        for name in "npu-pmu,coresight", "npu-pmu,ethos-u":
-            with self.subTest(name):
-                example = written(run("dt-extract-example", BINDINGS / f"{name}.yaml"))
-                dtb, _ = compile_tree(preprocess(example))
-                self.assertIn(f'compatible = "{name}"', run("dtc", "-I", "dtb", dtb))
-                self.assertEqual(complaints(dtb), [])
+    def test_example_is_valid(self):
+        example = written(run("dt-extract-example", BINDINGS / "npu-pmu,coresight.yaml"))
+        dtb = compile_tree(preprocess(example))
+        self.assertIn('compatible = "npu-pmu,coresight"', run("dtc", "-I", "dtb", dtb))
+        self.assertEqual(complaints(dtb), [])
 
     def test_values_at_the_limits_are_valid(self):
         self.assertEqual(complaints(tree_with("".join([
-            ethosu("npu-pmu"),
             coresight("pmu@1"),
             coresight("pmu@2", {"clocks": None, "clock-frequency": "<1>"}),
             coresight("pmu@3", {"clocks": "<&clk>, <&clk>", "clock-frequency": "<1000000000>",
@@ -145,9 +134,6 @@ class Bindings(unittest.TestCase):
 
     def test_a_malformed_node_is_rejected_for_its_fault(self):
         faults = [(make, key, value) for make, key, values in [
-            (ethosu, "npu-pmu,accelerator", [None, "<&npu>, <&npu>", '"the npu"']),
-            (ethosu, "reg", ["<0x1000 0x1000>"]),
-            (ethosu, "interrupts", ["<5>"]),
             (coresight, "reg", [None, "<0x1000 0x1000>, <0x2000 0x1000>"]),
             (coresight, "npu-pmu,accelerator", [None, "<&npu>, <&npu>"]),
             (coresight, "npu-pmu,pmiidr", [None, "<1 2>"]),
@@ -177,47 +163,3 @@ class Bindings(unittest.TestCase):
     def test_a_child_must_be_an_event(self):
         [complaint] = complaints(tree_with(coresight("pmu@1", event="counter@11")))
         self.assertIn("'counter@11' does not match", complaint)
-
-
-class Imx93Overlay(unittest.TestCase):
-    def board(self, name, *flags):
-        dts = excerpt.tree() / f"arch/arm64/boot/dts/freescale/{name}.dts"
-        return compile_tree(preprocess(dts), *flags)[0]
-
-    def apply(self, base):
-        overlay, warnings = compile_tree(OVERLAY)
-        self.assertEqual(warnings, "")
-        merged = new_file(".dtb")
-        subprocess.run(["fdtoverlay", "-i", base, "-o", merged, overlay], check=True,
-                       capture_output=True)
-        return merged
-
-    def check(self, base):
-        merged = self.apply(base)
-        self.assertEqual(run("fdtget", merged, "/npu-pmu", "compatible"), "npu-pmu,ethos-u\n")
-        phandle = int(run("fdtget", merged, "/npu-pmu", "npu-pmu,accelerator"))
-        before, after = (run("dtc", "-s", "-I", "dtb", dtb) for dtb in (base, merged))
-
-        # The properties of each node lie between braces.
-        [target] = [text for text in re.split("[{}]", after)
-                    if f"\tphandle = <{phandle:#04x}>;" in text]
-        self.assertIn("arm,ethos-u65", target)
-        added = (r"\n\tnpu-pmu \{[^}]*\};\n", rf"\t+phandle = <{phandle:#04x}>;\n")
-        self.assertEqual(re.sub("|".join(added), "", after), before)
-        return merged
-
-    def test_adds_only_a_node_that_leads_to_the_npu(self):
-        for name in "imx93-11x11-evk", "imx93-11x11-frdm":
-            for flags in (), ("-@",):
-                with self.subTest(name, flags=flags):
-                    self.check(self.board(name, *flags))
-
-    def test_adds_no_complaint(self):
-        # Without the kernel's own bindings, the board's tree has some already.
-        base = self.board("imx93-11x11-evk")
-        self.assertCountEqual(complaints(self.apply(base)), complaints(base))
-
-    def test_is_refused_by_a_chip_without_the_npu(self):
-        with self.assertRaises(subprocess.CalledProcessError) as caught:
-            self.apply(self.board("imx91-11x11-evk"))
-        self.assertIn(b"FDT_ERR_NOTFOUND", caught.exception.stderr)

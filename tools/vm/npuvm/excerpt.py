@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The parts of kernel 7's source that the Ethos-U patch and the i.MX93 overlay are tested on."""
+"""The parts of kernel 7's source that the Ethos-U patch and the binding are tested on."""
 
 import gzip
 import hashlib
@@ -12,10 +12,8 @@ from .host import BenchError, cached, run, say
 KERNEL = "7"
 SUITES = ("trixie", "trixie-backports")
 PARTS = (
-    "arch/arm64/boot/dts/freescale/imx9*",
     "drivers/accel/ethosu",
     "include/dt-bindings",
-    "include/uapi/linux/input-event-codes.h",
     "scripts/checkpatch.pl",
     "scripts/const_structs.checkpatch",
     "scripts/spelling.txt",
