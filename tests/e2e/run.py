@@ -28,7 +28,7 @@ SELFTEST_KERNELS = {
 }
 # What --brief leaves to 6.12, where all of it runs: it depends least on the kernel's version.
 VERSION_BLIND = (
-    "selftests.reader_*32", "test_library.*", "test_observer.Accuracy.*", "test_parts_*",
+    "selftests.reader_*32", "test_banks.*", "test_library.*", "test_observer.Accuracy.*",
     "test_perf_counting.Demo.*", "test_perf_counting.Sources.*", "test_perf_counting.Terms.*",
     "test_perf_multiplex.Multiplex.*", "test_perf_wraps.*", "test_simulator.*",
     "test_virtio_gpu.Monitor.*",

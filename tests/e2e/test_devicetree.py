@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Banks that are probed from dts/qemu-virt.dtsi, beside a driver that knows nothing of them."""
 
+import errno
 import mmap
 from pathlib import Path
 
@@ -58,6 +59,13 @@ class Modelled(TreeCase):
         self.assertEqual(len(names), 10)
         self.assertMultiplexes(self.at("wired/accelerator"), {name: COST[name] for name in names},
                                4, jobs=20)
+
+    def test_another_part_is_never_written_to(self):
+        with kernel_log() as logged:
+            device = self.at("wired/accelerator", quirks="wrong_id")
+            self.assertIn("but the register reads 0x51300001", logged())
+        self.assertFalse((PMUS / f"npu_dev_{device.number}/events/macs").exists())
+        self.assertExact(self.count(device, ["jobs"], "npuload spin 1000"), 1)
 
     def test_clock_and_domain_follow_the_accelerator(self):
         device = self.at("wired/accelerator")
@@ -130,39 +138,14 @@ class Mapped(TreeCase):
         self.addCleanup((driver / "unbind").write_text, "b0000000.counters")
         self.assertExact(self.measure(device, "dma_bytes", count), 32000)
 
-    def test_ethos(self):
-        def count():
-            self.assertEqual([self.peek(0x1180), self.peek(0x1380)], [1, 0x182])
-            self.poke(0x1300, 1000)
-
-        self.poke(0x1000, 0x10066001)
-        self.poke(0x1028, 1 << 28)
-        device = self.at("npu@b0001000")
-        self.load("npu_pmu_ethosu")
-        self.assertExact(self.measure(device, "axi1_read_bytes", count), 16000)
-
-    def test_v3d(self):
-        def count():
-            self.assertEqual([self.peek(0x3650), self.peek(0x3664)], [1 << 4, 28])
-            self.poke(0x3690, 1000)
-
-        self.poke(0x200c, 0x17)
-        device = self.at("gpu@b0002000")
-        self.load("npu_pmu_v3d")
-        self.assertExact(self.measure(device, "l2t_total_cache_hit", count), 1000)
-
-    def test_nothing_is_written_to_an_unknown_part(self):
-        for node, module in ("npu@b0001000", "ethosu"), ("gpu@b0002000", "v3d"):
-            device = self.at(node)
-            self.load(f"npu_pmu_{module}")
-            row, = self.count(device, ["cycles"], "npuload spin 1000000")
-            self.assertEqual(row.percent, 0)
-        self.assertEqual(set(self.words), {0})
+    def refusal(self, name):
+        with self.assertRaises(OSError) as raised:
+            (DRIVERS / "npu_pmu_coresight/bind").write_text(name)
+        return raised.exception.errno
 
     def test_malformed_node_is_refused_by_the_property(self):
         self.make_coresight()
         self.at("malformed")
-        self.load("npu_pmu_ethosu")
         blamed = {
             "no-owner": "npu-pmu,accelerator", "no-reg": "reg must", "short-reg": "reg must",
             "no-clock": "clock-frequency", "clocks": "cannot use clocks",
@@ -170,16 +153,12 @@ class Mapped(TreeCase):
             "other-part": "npu-pmu,pmiidr is 0x999", "event-reg": "event: reg must",
             "label": "label must", "taken-label": "label must", "twins": "event@2: label must",
             "unit": "npu-pmu,unit", "description": "npu-pmu,description", "scale": "npu-pmu,scale",
-            "not-ethos": "npu-pmu,accelerator is not",
         }
         devices = {path.name.partition("bad-")[2]: path.name
                    for path in Path("/sys/bus/platform/devices").glob("*bad-*")}
         self.assertEqual(devices.keys(), blamed.keys())
-        # The accelerator's arrival sets off probes of its own, which would hold the window.
-        wait_until(lambda: ".bad-" not in Path("/sys/kernel/debug/devices_deferred").read_text())
         for case, name in devices.items():
-            driver = DRIVERS / ("npu_pmu_ethosu" if "ethos" in case else "npu_pmu_coresight")
             with self.subTest(case), kernel_log() as logged:
-                with self.assertRaises(OSError):
-                    (driver / "bind").write_text(name)
+                # The accelerator's arrival sets off probes of its own, which hold the window.
+                wait_until(lambda: self.refusal(name) != errno.EBUSY)
                 self.assertRegex(logged(), f"{name}: .*{blamed[case]}")

@@ -5,21 +5,9 @@ import errno
 import json
 import os
 import subprocess
-from pathlib import Path
 
+from steered import COUNTS_PER_JOB, PARAMETERS, step, steps
 from support import Case, kernel_log, npu, observed_number, run
-
-PARAMETERS = Path("/sys/module/npuvm_driver/parameters")
-COUNTS_PER_JOB = 1000
-
-
-def step(name):
-    (PARAMETERS / "step").write_text(name)
-
-
-def steps(*names):
-    """A command that takes them in a process of its own."""
-    return ["sh", "-ec", "; ".join(f"echo {name} > {PARAMETERS}/step" for name in names)]
 
 
 def number():
@@ -94,7 +82,45 @@ class Steered(Case):
     def test_only_a_submitted_job_counts_and_only_once(self):
         step("register")
         step("add_bank")
-        self.assertCounts(steps("end_unsubmitted_job", "job", "end_job_again"), 1)
+        self.assertCounts(steps("end_unsubmitted_job", "job", "end_job"), 1)
+
+    def raw_count(self, script):
+        """Of a shell script in which "step NAME..." takes steps."""
+        define = f"step() {{ for name; do echo $name > {PARAMETERS}/step; done; }}"
+        return self.stat(npu("macs", dev=number()), ["sh", "-ec", f"{define}; {script}"],
+                         "--no-scale")[0]
+
+    def test_a_lent_bank_is_left_alone_and_covers_nothing(self):
+        step("register")
+        step("add_bank")
+        for script, covered in (("step lend start_job count end_job take_back job", 1),
+                                ("step start_job count lend count take_back count end_job", 2)):
+            row = self.raw_count(script)
+            self.assertEqual(row.value, covered * COUNTS_PER_JOB)
+            self.assertLess(row.percent, 100)
+        self.assertCounts(steps("job"), 1)
+
+    def test_a_back_end_that_refuses_is_asked_again(self):
+        step("register")
+        step("add_bank")
+        row = self.raw_count("step refuse start_job count; sleep 0.2; step allow; sleep 0.2; "
+                             "step count end_job")
+        self.assertEqual(row.value, COUNTS_PER_JOB)
+        self.assertLess(row.percent, 90)
+        self.assertCounts(steps("job"), 1)
+
+    def test_events_that_disagree_on_a_setting_take_turns(self):
+        for key, value in ("rivals", 1), ("nr_events", 2), ("nr_counters", 2):
+            (PARAMETERS / key).write_text(str(value))
+        step("register")
+        step("add_bank")
+        events = npu("macs", "ops", dev=number())
+        # There are counters for both, yet each job is seen by just one.
+        rows = self.stat(events, steps(*["job"] * 10), "--no-scale")
+        self.assertEqual(sum(row.value for row in rows), 10 * COUNTS_PER_JOB)
+        self.assertTrue(all(row.value for row in rows), rows)
+        done = run(f"perf stat -e {{{events}}} true", check=False)
+        self.assertRegex(done.stderr, "not supported|Invalid argument")
 
     def test_a_late_bank_counts_for_contexts_that_are_older(self):
         step("register")

@@ -139,7 +139,7 @@ class Doctor(Case):
 
         run("modprobe npu_pmu_observe")
         self.addCleanup(run, "rmmod npu_pmu_observe", check=False)
-        for mode in "cores", "fences":
+        for mode in "ring", "fences":
             self.device(mode=mode)
         self.assertEqual(unlisted(), [])
         self.assertRegex(run("npustat doctor").stdout,

@@ -10,7 +10,7 @@ import time
 from support import (CONFIGFS, PMUS, Case, Device, busy_ns, npu, observed_number, run, wait_until,
                      waits_for_a_job)
 
-MODES = "ring", "queues", "cores", "fences"
+MODES = "ring", "queues", "fences"
 TEN_MS = "npuload spin 10000000"
 
 
@@ -57,9 +57,6 @@ class Accuracy(ObserverCase):
 
     def test_ring_shared_by_two(self):
         self.check("ring", 2)
-
-    def test_cores_shared_by_two(self):
-        self.check("cores", 2)
 
     # In these two, a process's time can be known only while it has the device to itself.
     def test_queues(self):
@@ -161,7 +158,7 @@ class Counting(ObserverCase):
 class Devices(ObserverCase):
     def test_listed_before_the_first_job_and_gone_with_the_driver(self):
         devices = [self.device(mode=mode) for mode in MODES]
-        names = {"npusim-ring.0", "npusim-queues.0", "npusim-core", "npusim-fences.0"}
+        names = {"npusim-ring.0", "npusim-queues.0", "npusim-fences.0"}
         self.assertEqual(listed(), names)
         run("rmmod npu_pmu_observe")
         self.assertEqual(listed(), set())
@@ -169,20 +166,18 @@ class Devices(ObserverCase):
         self.assertEqual(listed(), names)
 
         (devices[0].sysfs / "driver/unbind").write_text(devices[0].sysfs.name)
-        devices[2].remove()
-        self.assertEqual(listed(), {"npusim-queues.0", "npusim-fences.0"})
+        devices[1].remove()
+        self.assertEqual(listed(), {"npusim-fences.0"})
 
     def test_npustat_describes_them(self):
         for mode in MODES:
             self.device(mode=mode)
         devices = {device["name"]: device
                    for device in json.loads(run("npustat list --json").stdout)["devices"]}
-        self.assertEqual(len(devices["npusim-core"]["engines"]), 3)
         self.assertEqual(
             [(devices[name]["source"], devices[name]["timing"]) for name in
-             ("npusim-ring.0", "npusim-core", "npusim-queues.0", "npusim-fences.0")],
-            [("scheduler", "inferred"), ("scheduler", "inferred"), ("scheduler", "outstanding"),
-             ("fence", "outstanding")])
+             ("npusim-ring.0", "npusim-queues.0", "npusim-fences.0")],
+            [("scheduler", "inferred"), ("scheduler", "outstanding"), ("fence", "outstanding")])
 
 
 class WithoutNpuPmu(Case):

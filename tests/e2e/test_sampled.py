@@ -57,7 +57,7 @@ class WithoutTheModule(Case):
         # The observer takes the same devices over, and none is left over.
         run("modprobe npu_pmu_observe")
         self.addCleanup(run, "rmmod npu_pmu_observe")
-        self.device(mode="cores")
+        self.device(mode="ring")
         devices = json.loads(run("npustat list --json").stdout)["devices"]
         self.assertNotIn("sampled", [device["timing"] for device in devices])
 

@@ -230,7 +230,24 @@ static void add_device(void)
 
 static void add_observed_device(void)
 {
-	add_device_with("mode=ring registers=ethos-u55");
+	add_device_with("mode=ring");
+}
+
+static void offer_bank(void)
+{
+	const struct device observed = device_create("mode=ring");
+	int client = device_open(&observed), event = task_event_open(&observed, "jobs", 0), error;
+
+	failing_begin();
+	error = file_try_write(STEERED("offer"), observed.dev_name);
+	failing_end();
+	must_work_or_lack_memory(error);
+	/* With the bank or without it. */
+	run_jobs(client, 1, 3);
+	wait_until(event_read(event).value == 1);
+	close(event);
+	close(client);
+	device_remove(&observed);
 }
 
 /* @path is filled in at the first call. */
@@ -354,11 +371,11 @@ int main(int argc, char **argv)
 	/* DRM's own allocations are left out: drm_dev_init() does not survive them all. */
 	SWEEP_UNDER("[npu_pmu]", add_device);
 	SWEEP_UNDER("[npu_pmu_coresight]", add_device);
-	module_load("npu_pmu_ethosu");
 	SWEEP_UNDER("do_one_initcall", load_observer);
 	module_load("npu_pmu_observe");
 	SWEEP_UNDER("[npu_pmu_observe]", add_observed_device);
-	SWEEP_UNDER("[npu_pmu_ethosu]", add_observed_device);
+	module_load("npuvm_driver");
+	SWEEP_UNDER("[npuvm_driver]", offer_bank);
 	modules_unload_all();
 	SWEEP_UNDER("do_one_initcall", load_core);
 

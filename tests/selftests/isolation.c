@@ -10,6 +10,8 @@
 
 #define JOB_CYCLES 20000000
 #define NR_JOBS	   3
+/* Alone, any event but cycles takes the first counter. */
+#define FIRST_COUNTER "ops"
 
 static uint64_t irqs_taken(const struct device *device)
 {
@@ -39,16 +41,6 @@ static void run_spins(struct __test_metadata *_metadata, const struct device *de
 
 /* clang-format off */
 FIXTURE(part) {};
-
-FIXTURE_VARIANT(part)
-{
-	const char *registers;
-	/* It takes the first counter. */
-	const char *event;
-};
-
-FIXTURE_VARIANT_ADD(part, coresight) { "coresight", "ops" };
-FIXTURE_VARIANT_ADD(part, ethos) { "ethos-u55", "npu_active" };
 /* clang-format on */
 
 FIXTURE_SETUP(part)
@@ -59,15 +51,6 @@ FIXTURE_SETUP(part)
 FIXTURE_TEARDOWN_PARENT(part)
 {
 	machine_restore();
-	module_unload("npu_pmu_ethosu");
-}
-
-static struct device with_quirks(const char *registers, const char *quirks)
-{
-	char settings[128];
-
-	snprintf(settings, sizeof(settings), "registers=%s quirks=%s", registers, quirks);
-	return device_create(settings);
 }
 
 /* Bob wants only the cycle counter, which works. */
@@ -84,11 +67,10 @@ static void bob_is_exact(struct __test_metadata *_metadata, const struct device 
 
 TEST_F_TIMEOUT(part, stuck_overflow_is_masked_and_not_counted, SLOW_TEST)
 {
-	struct device device = with_quirks(variant->registers,
-					   "stuck_overflow,overflow_irq_returns");
+	struct device device = device_create("quirks=stuck_overflow");
 
 	run_as(&alice) {
-		struct reader *reader = OPEN_READER(.events = variant->event);
+		struct reader *reader = OPEN_READER(.events = FIRST_COUNTER);
 		struct totals totals;
 
 		run_spins(_metadata, &device);
@@ -98,17 +80,17 @@ TEST_F_TIMEOUT(part, stuck_overflow_is_masked_and_not_counted, SLOW_TEST)
 		EXPECT_EQ(0, totals.counts[0].counted_ns);
 		EXPECT_EQ(0, totals.counts[0].value);
 	}
-	/* An Ethos-U also interrupts at each job's end. Unmasked, there would be one a step. */
+	/* Unmasked, there would be one a step. */
 	EXPECT_LE(irqs_taken(&device), 1 + NR_JOBS);
 	bob_is_exact(_metadata, &device);
 }
 
 TEST_F_TIMEOUT(part, dead_counter_spoils_its_own_event_alone, SLOW_TEST)
 {
-	struct device device = with_quirks(variant->registers, "dead_counter");
+	struct device device = device_create("quirks=dead_counter");
 
 	run_as(&alice) {
-		struct reader *dead = OPEN_READER(.events = variant->event);
+		struct reader *dead = OPEN_READER(.events = FIRST_COUNTER);
 		struct reader *alive = OPEN_READER(.events = "cycles");
 
 		run_spins(_metadata, &device);
@@ -120,7 +102,7 @@ TEST_F_TIMEOUT(part, dead_counter_spoils_its_own_event_alone, SLOW_TEST)
 
 TEST_F_TIMEOUT(part, interrupt_as_soon_as_it_is_requested, SLOW_TEST)
 {
-	struct device device = with_quirks(variant->registers, "early_irq");
+	struct device device = device_create("quirks=early_irq");
 
 	EXPECT_GE(irqs_taken(&device), 1);
 	bob_is_exact(_metadata, &device);

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 
 #include <kselftest_harness.h>
 
@@ -30,8 +29,6 @@ FIXTURE_SETUP(profile)
 FIXTURE_TEARDOWN_PARENT(profile)
 {
 	machine_restore();
-	/* The simulator loads it for a device that wears those registers. */
-	syscall(SYS_delete_module, "npu_pmu_ethosu", O_NONBLOCK);
 }
 
 static void submit_with_secret(const struct device *device)
@@ -180,33 +177,25 @@ static void run_hot_jobs(const struct device *device, unsigned int jobs)
 
 TEST_F_TIMEOUT(profile, samples_find_the_hot_operation, SLOW_TEST)
 {
-	/* The Ethos-U model gives each operation 64 bytes of the command stream. */
-	static const struct {
-		const char *settings;
-		uint64_t hot_position;
-	} parts[] = { { "counters=2", HOT_OP }, { "registers=ethos-u65", 64 * HOT_OP } };
-	unsigned int part, i;
+	struct device device = device_create("counters=2");
+	struct reader *reader = OPEN_READER(.device = device.number, .events = "cycles",
+					    .records = SAMPLES, .sample_event = "cycles",
+					    .sample_period = PERIOD);
+	uint64_t all = 0, hot = 0;
+	unsigned int i;
 
-	for (part = 0; part < 2; part++) {
-		struct device device = device_create(parts[part].settings);
-		struct reader *reader = OPEN_READER(.device = device.number, .events = "cycles",
-						    .records = SAMPLES, .sample_event = "cycles",
-						    .sample_period = PERIOD);
-		uint64_t all = 0, hot = 0;
-
-		run_hot_jobs(&device, 6);
-		for (reader_drain(reader), i = 0; i < reader->nr_samples; i++) {
-			all += reader->samples[i]->weight;
-			if (reader->samples[i]->position == parts[part].hot_position)
-				hot += reader->samples[i]->weight;
-		}
-		EXPECT_EQ(30000000, exact_total(reader, 0));
-		EXPECT_LE(all, 30000000);
-		EXPECT_GT(all, 29000000);
-		/* A job's edges can be off by a sample each, which is 3.4% of it. */
-		EXPECT_GT(hot, all / 100 * 75);
-		EXPECT_LT(hot, all / 100 * 89);
+	run_hot_jobs(&device, 6);
+	for (reader_drain(reader), i = 0; i < reader->nr_samples; i++) {
+		all += reader->samples[i]->weight;
+		if (reader->samples[i]->position == HOT_OP)
+			hot += reader->samples[i]->weight;
 	}
+	EXPECT_EQ(30000000, exact_total(reader, 0));
+	EXPECT_LE(all, 30000000);
+	EXPECT_GT(all, 29000000);
+	/* A job's edges can be off by a sample each, which is 3.4% of it. */
+	EXPECT_GT(hot, all / 100 * 75);
+	EXPECT_LT(hot, all / 100 * 89);
 }
 
 TEST_F_TIMEOUT(profile, sampling_goes_on_when_a_neighbour_has_left_the_bank, SLOW_TEST)

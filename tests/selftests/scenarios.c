@@ -284,27 +284,4 @@ TEST_F_TIMEOUT(hotplug, job_is_counted_exactly_across_system_suspends, SLOW_TEST
 	}
 }
 
-/* Its driver says nothing, and the simulator warns of any access to its registers meanwhile. */
-TEST_F_TIMEOUT(hotplug, stock_driver_loses_coverage_in_a_system_suspend, SLOW_TEST)
-{
-	struct reader *reader;
-	struct device device;
-	struct totals totals;
-	int sim, handle;
-
-	module_load("npu_pmu_observe");
-	module_load("npu_pmu_v3d");
-	device = device_create("mode=ring registers=v3d-42");
-	reader = OPEN_READER(.device = device.number, .events = "cycles");
-	sim = device_open(&device);
-	handle = hang_a_job(&device, sim, 1000000);
-
-	system_suspend(true);
-	device_inject(&device, "go_on");
-	ASSERT_EQ(0, sim_wait(sim, handle, NULL));
-	wait_until((totals = reader_totals(reader)).sums.jobs);
-	EXPECT_LE(totals.counts[0].value, 1000000);
-	EXPECT_LT(totals.counts[0].counted_ns, totals.counts[0].wanted_ns);
-}
-
 TEST_HARNESS_MAIN

@@ -9,14 +9,16 @@
 #include "stress.h"
 
 #define KINDS_PER_SLOT 4
+/* Its device gets a bank from a back end. */
+#define OFFERED_SLOT 3
 
 static const char *const kinds[NR_SLOTS][KINDS_PER_SLOT] = {
 	{ "autosuspend_ms=0", "width=24", "width=24 irq=0", "engines=2 shared_bank=1" },
-	{ "registers=ethos-u55 autosuspend_ms=0", "registers=ethos-u85", "engines=2 firmware=1",
+	{ "counters=2 autosuspend_ms=0", "counters=8 width=48", "engines=2 firmware=1",
 	  "engines=2 late_submit=1" },
-	{ "mode=ring engines=2", "mode=queues", "mode=cores", "mode=fences" },
-	{ "mode=ring registers=ethos-u65", "mode=ring registers=v3d-42 engines=2",
-	  "mode=ring registers=v3d-71 autosuspend_ms=0", "mode=patched registers=ethos-u65" },
+	{ "mode=ring engines=2", "mode=queues", "mode=queues engines=2", "mode=fences" },
+	[OFFERED_SLOT] = { "mode=ring", "mode=ring ring_depth=1",
+			   "mode=ring engines=2 ring_depth=1", "mode=ring autosuspend_ms=0" },
 };
 
 /* They are open for all of a device's life. */
@@ -35,6 +37,16 @@ void hotplug_unlock(void)
 {
 	shared->round.hotplug_edges++;
 	atomic_flag_clear(&shared->round.hotplug_lock);
+}
+
+/* Withdraws the bank, and offers it for the slot's device, unless that is being replaced. */
+void devices_offer_bank(void)
+{
+	int error = file_try_write(STEERED("offer"),
+				   shared->round.slots[OFFERED_SLOT]->device.dev_name);
+
+	check(!error || error == -ENODEV, "offering a bank: %s", strerror(-error));
+	shared->tallies[OFFERS] += !error;
 }
 
 static void create(unsigned int slot)
@@ -58,6 +70,8 @@ static void create(unsigned int slot)
 	hotplug_unlock();
 	check(witnesses[slot].event >= 0, "opening an event: %d", witnesses[slot].event);
 	shared->round.slots[slot] = instance;
+	if (slot == OFFERED_SLOT)
+		devices_offer_bank();
 }
 
 static uint64_t seen_by_reader(unsigned int slot)
@@ -177,7 +191,10 @@ void devices_create(void)
 {
 	unsigned int slot;
 
-	module_load("npu_pmu_ethosu");
+	/* Its counter stands still, so it must not count the macs that the workers check. */
+	module_load("npuvm_driver");
+	file_write(STEERED("event"), "cycles");
+	file_write(STEERED("unit"), "cycles");
 	for (slot = 0; slot < NR_SLOTS; slot++)
 		create(slot);
 }

@@ -26,6 +26,7 @@ static const char *const tally_names[NR_TALLIES] = {
 	[RESETS] = "resets",
 	[FORCED_SUSPENDS] = "forced suspends",
 	[SYSTEM_SUSPENDS] = "system suspends",
+	[OFFERS] = "banks offered",
 	[RELOADS] = "module reloads",
 };
 
@@ -112,13 +113,6 @@ static void cycle_cpu(void)
 	shared->tallies[HOTPLUGS]++;
 }
 
-static void reload_back_end(void)
-{
-	module_unload("npu_pmu_v3d");
-	module_load("npu_pmu_v3d");
-	shared->tallies[RELOADS]++;
-}
-
 /* All that is done to the workers and the machine, beside what is done to the devices. */
 static void supervise(void)
 {
@@ -135,7 +129,7 @@ static void supervise(void)
 
 	while (!shared->round.stopping) {
 		usleep(random_below(100000));
-		(one_in(30) ? reload_back_end : PICK(actions))();
+		(one_in(30) ? devices_offer_bank : PICK(actions))();
 	}
 	for (i = 0; i < NR_WORKERS; i++)
 		reap_worker(i);
@@ -147,7 +141,6 @@ static void run_round(uint64_t duration_ns)
 	uint64_t seed = random_bits(), end;
 
 	module_load("npu_pmu_observe");
-	module_load("npu_pmu_v3d");
 	devices_create();
 	start_as(&supervisor, NULL) {
 		random_seed(seed);

@@ -53,6 +53,7 @@ enum tally {
 	RESETS,
 	FORCED_SUSPENDS,
 	SYSTEM_SUSPENDS,
+	OFFERS,
 	RELOADS,
 	NR_TALLIES,
 };
@@ -101,6 +102,7 @@ static inline struct instance *random_instance(void)
 void hotplug_lock(void);
 void hotplug_unlock(void);
 void devices_create(void);
+void devices_offer_bank(void);
 void devices_disturb(void);
 void devices_remove(void);
 

@@ -12,6 +12,7 @@
 
 #define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
 #define PARAMETER(name) "/sys/module/npu_pmu/parameters/" name
+#define STEERED(name)	"/sys/module/npuvm_driver/parameters/" name
 #define CGROUP_MOUNT	"/sys/fs/cgroup"
 /* Every cgroup of a test lies below this one. */
 #define TEST_CGROUP "/selftest"
@@ -26,7 +27,7 @@ struct device {
 
 /* The guest's own device, for tests that do not mind its past. */
 struct device device_default(void);
-/* @settings is like "engines=2 shared_bank=1 quirks=saturates,wrong_id". */
+/* @settings is like "engines=2 shared_bank=1 quirks=dead_counter,early_irq". */
 struct device device_create(const char *settings);
 /* Its two halves, for a caller that makes the device live in between. */
 struct device device_prepare(const char *settings);

@@ -60,8 +60,7 @@ void modules_unload_all(void)
 	device_remove(&default_device);
 	module_unload("npusim");
 	module_unload("npu_pmu_observe");
-	module_unload("npu_pmu_v3d");
-	module_unload("npu_pmu_ethosu");
+	module_unload("npuvm_driver");
 	module_unload("npu_pmu_coresight");
 	module_unload("npu_pmu");
 }

@@ -2,9 +2,11 @@
 /*
  * A driver that a test steers, into calls that no sound driver makes. The parameters describe a
  * device and a bank. Writing to "step" makes a call, in the writer's context, and fails as it does.
+ * Writing a platform device's name to "offer" makes it that device's back end instead.
  */
 #include <linux/device.h>
 #include <linux/module.h>
+#include <linux/platform_device.h>
 
 #include <npu_pmu_driver.h>
 
@@ -30,25 +32,48 @@ module_param(max_clock_hz, uint, 0600);
 static bool can_read = true;
 module_param(can_read, bool, 0600);
 
+/* The second event is another one, which needs a shared setting the other way. */
+static bool rivals;
+module_param(rivals, bool, 0600);
+
 /* The module's parameter lock serialises the steps. */
 static struct device *parent;
 /* What registration returned, be it an error. */
 static struct npu_pmu_device *npu;
 static struct npu_pmu_job job;
 static u64 counter;
+/* What the last "add_bank" and "offer" gave, and whom that offer is for. */
+static struct npu_pmu_bank *bank, *offered;
+static struct device *owner;
+static bool lent, refusing;
+/* The last answer of begin_access(). Under npu-pmu's lock. */
+static bool refused;
+
+static u64 use_registers(void)
+{
+	WARN_ON_ONCE(READ_ONCE(lent) || refused);
+	return READ_ONCE(counter);
+}
 
 static u64 start_counter(void *data, unsigned int index, const struct npu_pmu_event *counted)
 {
-	return counter;
+	return use_registers();
 }
 
 static void stop_counter(void *data, unsigned int index)
 {
+	use_registers();
 }
 
 static u64 read_counter(void *data, unsigned int index, bool *wrapped)
 {
-	return counter;
+	return use_registers();
+}
+
+static bool begin_access(void *data)
+{
+	refused = READ_ONCE(refusing);
+	return !refused;
 }
 
 static int register_device(void)
@@ -63,17 +88,36 @@ static int register_device(void)
 	};
 
 	npu_pmu_device_unregister(npu);
+	bank = NULL;
 	npu = npu_pmu_device_register(&desc);
 	return PTR_ERR_OR_ZERO(npu);
 }
 
-/* Its events, of which there may be two, are all the same. */
-static int add_bank(void)
+/* Unless they are rivals, its events, of which there may be two, are the same. */
+static int describe_bank(struct npu_pmu_bank_desc *desc)
 {
-	static const struct npu_pmu_bank_ops whole = { start_counter, stop_counter, read_counter };
+	static const struct npu_pmu_bank_ops whole = { start_counter, stop_counter, read_counter,
+						       .begin = begin_access };
 	static const struct npu_pmu_bank_ops partial = { start_counter, stop_counter };
 	struct npu_pmu_event *events = devm_kcalloc(parent, 2, sizeof(*events), GFP_KERNEL);
-	const struct npu_pmu_bank_desc desc = {
+
+	if (!events)
+		return -ENOMEM;
+	events[0].name = devm_kstrdup(parent, event, GFP_KERNEL);
+	events[0].unit = devm_kstrdup(parent, unit, GFP_KERNEL);
+	if (!events[0].name || !events[0].unit)
+		return -ENOMEM;
+	events[0].description = "Made up";
+	events[0].flags = event_flags;
+	events[0].setting_mask = rivals;
+	events[1] = events[0];
+	if (rivals) {
+		events[1].name = "ops";
+		events[1].unit = "ops";
+		events[1].setting = 1;
+	}
+
+	*desc = (struct npu_pmu_bank_desc){
 		.ops = can_read ? &whole : &partial,
 		.events = events,
 		.nr_events = min(nr_events, 2U),
@@ -82,21 +126,55 @@ static int add_bank(void)
 		.width = width,
 		.max_clock_hz = max_clock_hz,
 	};
+	return 0;
+}
 
-	if (!events)
-		return -ENOMEM;
-	events[0].name = devm_kstrdup(parent, event, GFP_KERNEL);
-	events[0].unit = devm_kstrdup(parent, unit, GFP_KERNEL);
-	events[0].description = "Made up";
-	events[0].flags = event_flags;
-	events[1] = events[0];
-	return PTR_ERR_OR_ZERO(npu_pmu_bank_add(npu, &desc));
+static int add_bank(void)
+{
+	struct npu_pmu_bank_desc desc;
+	int err = describe_bank(&desc);
+
+	if (err)
+		return err;
+	bank = npu_pmu_bank_add(npu, &desc);
+	return PTR_ERR_OR_ZERO(bank);
+}
+
+static void withdraw_offer(void)
+{
+	npu_pmu_bank_remove(offered);
+	put_device(owner);
+	offered = NULL;
+	owner = NULL;
+}
+
+/* The offer before it is withdrawn, even if this one fails. */
+static int offer_bank(const char *device, const struct kernel_param *param)
+{
+	struct npu_pmu_bank_desc desc;
+	int err;
+
+	withdraw_offer();
+	if (parent)
+		owner = bus_find_device_by_name(&platform_bus_type, NULL, device);
+	err = owner ? describe_bank(&desc) : -ENODEV;
+	if (err)
+		return err;
+	desc.engines = NPU_PMU_ALL_ENGINES;
+	offered = npu_pmu_bank_offer(owner, &desc);
+	return PTR_ERR_OR_ZERO(offered);
+}
+module_param_call(offer, offer_bank, NULL, NULL, 0200);
+
+static void count(void)
+{
+	WRITE_ONCE(counter, counter + COUNTS_PER_JOB);
 }
 
 static void run_job(void)
 {
 	npu_pmu_job_start(&job);
-	counter += COUNTS_PER_JOB;
+	count();
 	npu_pmu_job_done(&job, 0);
 }
 
@@ -119,8 +197,21 @@ static int take_step(const char *step, const struct kernel_param *param)
 	} else if (sysfs_streq(step, "end_unsubmitted_job")) {
 		npu_pmu_job_capture(&job, npu, 0);
 		npu_pmu_job_done(&job, -ECANCELED);
-	} else if (sysfs_streq(step, "end_job_again")) {
+	} else if (sysfs_streq(step, "start_job")) {
+		npu_pmu_job_submit(&job, npu, 0, 0, NULL);
+		npu_pmu_job_start(&job);
+	} else if (sysfs_streq(step, "count")) {
+		count();
+	} else if (sysfs_streq(step, "end_job")) {
 		npu_pmu_job_done(&job, 0);
+	} else if (sysfs_streq(step, "lend")) {
+		npu_pmu_bank_set_state(bank, NPU_PMU_BANK_LENT);
+		WRITE_ONCE(lent, true);
+	} else if (sysfs_streq(step, "take_back")) {
+		WRITE_ONCE(lent, false);
+		npu_pmu_bank_set_state(bank, NPU_PMU_BANK_READY);
+	} else if (sysfs_streq(step, "refuse") || sysfs_streq(step, "allow")) {
+		WRITE_ONCE(refusing, sysfs_streq(step, "refuse"));
 	} else {
 		return -EOPNOTSUPP;
 	}
@@ -141,6 +232,7 @@ module_init(steered_init);
 
 static void __exit steered_exit(void)
 {
+	withdraw_offer();
 	npu_pmu_device_unregister(npu);
 	root_device_unregister(parent);
 }
