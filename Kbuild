@@ -28,8 +28,7 @@ npu_pmu_v3d-y := $(addprefix kmod/hw/v3d/, counters.o events.o platform.o)
 ifneq ($(and $(CONFIG_DRM_SCHED),$(CONFIG_CONFIGFS_FS)),)
 obj-m += npusim.o
 npusim-y := $(addprefix kmod/sim/, api.o client.o configfs.o cost.o counters.o device.o drm.o \
-	engine.o faults.o job.o stock.o)
-npusim-y += $(addprefix kmod/sim/model/, coresight.o ethosu.o model.o v3d.o)
+	engine.o faults.o job.o model.o stock.o)
 endif
 endif
 

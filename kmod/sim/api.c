@@ -13,32 +13,12 @@ static void put_back_end(void *unused)
 	symbol_put(devm_npu_pmu_coresight_add);
 }
 
-static void put_ethosu(void *unused)
-{
-	symbol_put(devm_npu_pmu_ethosu_add);
-}
-
 /* For a function of a module that is held already. */
 #define LOOK_UP(pointer, function)                \
 	do {                                      \
 		(pointer) = symbol_get(function); \
 		symbol_put(function);             \
 	} while (0)
-
-static int get_ethosu(struct npusim *sim)
-{
-	struct npusim_api *api = &sim->api;
-
-	api->ethosu_add = try_then_request_module(symbol_get(devm_npu_pmu_ethosu_add),
-						  "npu_pmu_ethosu");
-	if (!api->ethosu_add)
-		return dev_err_probe(sim->dev, -ENOENT, "cannot load npu_pmu_ethosu\n");
-	LOOK_UP(api->ethosu_irq, npu_pmu_ethosu_irq);
-	LOOK_UP(api->ethosu_suspend, npu_pmu_ethosu_suspend);
-	LOOK_UP(api->ethosu_resume, npu_pmu_ethosu_resume);
-	LOOK_UP(api->ethosu_lend, npu_pmu_ethosu_lend);
-	return devm_add_action_or_reset(sim->dev, put_ethosu, NULL);
-}
 
 /* Loads npu-pmu if need be, and holds it until the driver is unbound. */
 int npusim_api_get(struct npusim *sim)
@@ -59,6 +39,7 @@ int npusim_api_get(struct npusim *sim)
 	LOOK_UP(api->device_number, npu_pmu_device_number);
 	LOOK_UP(api->device_suspend, npu_pmu_device_suspend);
 	LOOK_UP(api->device_resume, npu_pmu_device_resume);
+	LOOK_UP(api->device_reset_begin, npu_pmu_device_reset_begin);
 	LOOK_UP(api->device_reset, npu_pmu_device_reset);
 	LOOK_UP(api->bank_add, npu_pmu_bank_add);
 	LOOK_UP(api->client_close, npu_pmu_client_close);
@@ -69,5 +50,5 @@ int npusim_api_get(struct npusim *sim)
 	LOOK_UP(api->job_preempt, npu_pmu_job_preempt);
 	LOOK_UP(api->job_done, npu_pmu_job_done);
 	LOOK_UP(api->job_report, npu_pmu_job_report);
-	return npusim_part(&sim->config)->layout == &npusim_ethosu ? get_ethosu(sim) : 0;
+	return 0;
 }

@@ -35,11 +35,10 @@ void npusim_client_put(struct npusim_client *client)
 	kref_put(&client->ref, release_client);
 }
 
-static int add_entity(struct npusim_client *client, struct drm_gpu_scheduler **scheds,
-		      unsigned int nr_scheds)
+static int add_entity(struct npusim_client *client, struct drm_gpu_scheduler **sched)
 {
 	int err = drm_sched_entity_init(&client->entities[client->nr_entities],
-					DRM_SCHED_PRIORITY_NORMAL, scheds, nr_scheds, NULL);
+					DRM_SCHED_PRIORITY_NORMAL, sched, 1, NULL);
 
 	client->nr_entities += !err;
 	return err;
@@ -55,7 +54,7 @@ static int add_queue(struct npusim_client *client)
 	if (err)
 		return err;
 	client->nr_queues++;
-	return add_entity(client, &queue, 1);
+	return add_entity(client, &queue);
 }
 
 static int add_entities(struct npusim_client *client)
@@ -67,8 +66,6 @@ static int add_entities(struct npusim_client *client)
 	switch (sim->config.mode) {
 	case NPUSIM_MODE_FENCES:
 		return 0;
-	case NPUSIM_MODE_CORES:
-		return add_entity(client, sim->scheds, sim->config.engines);
 	case NPUSIM_MODE_QUEUES:
 		client->queues = kcalloc(sim->config.engines, sizeof(*client->queues),
 					 GFP_KERNEL_ACCOUNT);
@@ -79,7 +76,7 @@ static int add_entities(struct npusim_client *client)
 		return err;
 	default:
 		for (i = 0; i < sim->config.engines && !err; i++)
-			err = add_entity(client, &sim->scheds[i], 1);
+			err = add_entity(client, &sim->scheds[i]);
 		return err;
 	}
 }

@@ -29,24 +29,14 @@ static const struct npusim_config default_config = {
 };
 
 static const char *const mode_names[] = {
-	[NPUSIM_MODE_API] = "api",     [NPUSIM_MODE_PATCHED] = "patched",
-	[NPUSIM_MODE_RING] = "ring",   [NPUSIM_MODE_QUEUES] = "queues",
-	[NPUSIM_MODE_CORES] = "cores", [NPUSIM_MODE_FENCES] = "fences",
+	[NPUSIM_MODE_API] = "api",
+	[NPUSIM_MODE_RING] = "ring",
+	[NPUSIM_MODE_QUEUES] = "queues",
+	[NPUSIM_MODE_FENCES] = "fences",
 };
 
 static const char *const quirk_names[NPUSIM_NR_QUIRKS] = {
-	[NPUSIM_CLEAR_READS_ZERO] = "clear_reads_zero",
-	[NPUSIM_WRITES_NEED_ENABLE] = "writes_need_enable",
-	[NPUSIM_OVERFLOW_SETS_IRQ] = "overflow_sets_irq",
-	[NPUSIM_OVERFLOW_IRQ_RETURNS] = "overflow_irq_returns",
-	[NPUSIM_STOPS_AT_WRAP] = "stops_at_wrap",
-	[NPUSIM_IDLE_CLOCK_STOPS] = "idle_clock_stops",
-	[NPUSIM_PORTS_CLOCKED_IDLE] = "ports_clocked_idle",
-	[NPUSIM_CARRY_BETWEEN_READS] = "carry_between_reads",
-	[NPUSIM_ENDS_DURING_ACK] = "ends_during_ack",
-	[NPUSIM_SATURATES] = "saturates",
 	[NPUSIM_WRONG_ID] = "wrong_id",
-	[NPUSIM_SIGNATURES] = "signatures",
 	[NPUSIM_STUCK_OVERFLOW] = "stuck_overflow",
 	[NPUSIM_DEAD_COUNTER] = "dead_counter",
 	[NPUSIM_EARLY_IRQ] = "early_irq",
@@ -121,31 +111,13 @@ static ssize_t npusim_mode_store(struct config_item *item, const char *text, siz
 	int mode = sysfs_match_string(mode_names, text);
 
 	if (mode < 0) {
-		pr_info("npusim: mode takes api, patched, ring, queues, cores or fences\n");
+		pr_info("npusim: mode takes api, ring, queues or fences\n");
 		return mode;
 	}
 	return change_setting(to_npusim_item(item), &to_npusim_item(item)->config.mode, mode) ?:
 												len;
 }
 CONFIGFS_ATTR(npusim_, mode);
-
-static ssize_t npusim_registers_show(struct config_item *item, char *page)
-{
-	return sprintf(page, "%s\n", npusim_part(&to_npusim_item(item)->config)->name);
-}
-
-static ssize_t npusim_registers_store(struct config_item *config_item, const char *text, size_t len)
-{
-	struct npusim_item *item = to_npusim_item(config_item);
-	unsigned int part;
-
-	for (part = 0; part < NPUSIM_NR_PARTS; part++)
-		if (sysfs_streq(text, npusim_parts[part].name))
-			return change_setting(item, &item->config.registers, part) ?: len;
-	pr_info("npusim: registers takes coresight, ethos-u55, -u65, -u85, v3d-42 or v3d-71\n");
-	return -EINVAL;
-}
-CONFIGFS_ATTR(npusim_, registers);
 
 static ssize_t npusim_quirks_show(struct config_item *item, char *page)
 {
@@ -238,9 +210,7 @@ static int power_on(struct npusim_item *item)
 
 	if (item->pdev)
 		return 0;
-	/* All cores of one driver are one accelerator, so there can be just one of those. */
-	id = ida_alloc_max(&device_ids[item->config.mode],
-			   item->config.mode == NPUSIM_MODE_CORES ? 0 : INT_MAX, GFP_KERNEL);
+	id = ida_alloc(&device_ids[item->config.mode], GFP_KERNEL);
 	if (id < 0)
 		return id;
 
@@ -353,17 +323,13 @@ static ssize_t npusim_inject_store(struct config_item *item, const char *text, s
 CONFIGFS_ATTR_WO(npusim_, inject);
 
 static struct configfs_attribute *item_attrs[] = {
-	&npusim_attr_mode,	  &npusim_attr_engines,
-	&npusim_attr_counters,	  &npusim_attr_width,
-	&npusim_attr_clock_hz,	  &npusim_attr_shared_bank,
-	&npusim_attr_irq,	  &npusim_attr_firmware,
-	&npusim_attr_late_submit, &npusim_attr_gpu,
-	&npusim_attr_ring_depth,  &npusim_attr_autosuspend_ms,
-	&npusim_attr_paced,	  &npusim_attr_live,
-	&npusim_attr_number,	  &npusim_attr_dev_name,
-	&npusim_attr_inject,	  &npusim_attr_registers,
-	&npusim_attr_quirks,	  &npusim_attr_node,
-	&npusim_attr_stuck,	  NULL,
+	&npusim_attr_mode,     &npusim_attr_engines,	&npusim_attr_counters,
+	&npusim_attr_width,    &npusim_attr_clock_hz,	&npusim_attr_shared_bank,
+	&npusim_attr_irq,      &npusim_attr_firmware,	&npusim_attr_late_submit,
+	&npusim_attr_gpu,      &npusim_attr_ring_depth, &npusim_attr_autosuspend_ms,
+	&npusim_attr_paced,    &npusim_attr_live,	&npusim_attr_number,
+	&npusim_attr_dev_name, &npusim_attr_inject,	&npusim_attr_quirks,
+	&npusim_attr_node,     &npusim_attr_stuck,	NULL,
 };
 
 static void release_item(struct config_item *item)

@@ -5,18 +5,7 @@
 
 #include "sim/sim.h"
 
-#define ETHOSU_RUNNING 0x1
-
 /* clang-format off */
-const struct npusim_part npusim_parts[NPUSIM_NR_PARTS] = {
-	{ "coresight",	&npusim_coresight },
-	{ "ethos-u55",	&npusim_ethosu,	55, 4, 32, 48 },
-	{ "ethos-u65",	&npusim_ethosu,	65, 4, 32, 48 },
-	{ "ethos-u85",	&npusim_ethosu,	85, 8, 32, 48 },
-	{ "v3d-42",	&npusim_v3d,	42, 32, 32 },
-	{ "v3d-71",	&npusim_v3d,	71, 32, 32 },
-};
-
 static const struct npu_pmu_event events[] = {
 	{ "cycles", "cycles", "Clock cycles spent on jobs",
 	  NPUSIM_CYCLES, 1, NPU_PMU_EVENT_ON_CYCLE_COUNTER },
@@ -129,11 +118,10 @@ struct npusim_pmu *npusim_add_model(struct npusim *sim, u64 engines)
 	struct npusim_engine *engine;
 
 	pmu->dev = sim->dev;
-	pmu->part = npusim_part(&sim->config);
 	pmu->quirks = sim->config.quirks;
 	pmu->stock = npusim_is_stock(&sim->config);
-	pmu->nr_counters = pmu->part->nr_counters ?: sim->config.counters;
-	pmu->width = pmu->part->width ?: sim->config.width;
+	pmu->nr_counters = sim->config.counters;
+	pmu->width = sim->config.width;
 	pmu->clock_hz = sim->config.clock_hz;
 	npusim_pmu_init(pmu);
 	npusim_for_each_engine(engine, sim)
@@ -151,7 +139,7 @@ static int add_register_bank(struct npusim *sim, u64 engines)
 {
 	struct npusim_pmu *pmu = npusim_add_model(sim, engines);
 	struct npu_pmu_coresight_desc desc = {
-		.map = devm_npusim_pmu_regmap(pmu, false),
+		.map = devm_npusim_pmu_regmap(pmu),
 		.events = events,
 		.nr_events = ARRAY_SIZE(events),
 		.engines = engines,
@@ -167,46 +155,6 @@ static int add_register_bank(struct npusim *sim, u64 engines)
 	return err ?: sim->api.coresight_add(sim->dev, sim->npu, &desc);
 }
 
-/* As in the patched driver: the one interrupt is both an overflow and a job's end. */
-static irqreturn_t ethosu_irq(int irq, void *data)
-{
-	struct npusim *sim = data;
-	u32 status;
-
-	if (!sim->api.ethosu_irq(sim->ethosu, &status))
-		return IRQ_NONE;
-	if (!(status & ETHOSU_RUNNING))
-		npusim_engine_complete(sim->engines);
-	return IRQ_HANDLED;
-}
-
-static int add_ethosu(struct npusim *sim)
-{
-	struct npusim_pmu *pmu = npusim_add_model(sim, BIT(0));
-	struct regmap *map = devm_npusim_pmu_regmap(pmu, false);
-
-	sim->ethosu = sim->api.ethosu_add(sim->dev, sim->npu, map, sim->config.clock_hz);
-	if (IS_ERR(sim->ethosu))
-		return PTR_ERR(sim->ethosu);
-	return add_irq(pmu) ?:
-		       devm_request_irq(sim->dev, pmu->irq, ethosu_irq, 0, dev_name(sim->dev), sim);
-}
-
-/* As a stock driver does at each dispatch: a perfmon runs on until the next one. */
-void npusim_switch_perfmon(struct npusim_engine *engine)
-{
-	struct npusim *sim = engine->sim;
-	bool wanted = atomic_xchg(&sim->perfmon_next, 0);
-
-	if (wanted && sim->ethosu)
-		sim->api.ethosu_lend(sim->ethosu, true);
-	if (wanted || engine->has_perfmon)
-		npusim_pmu_act(engine->pmu, wanted ? NPUSIM_PERFMON_STARTS : NPUSIM_PERFMON_STOPS);
-	if (!wanted && engine->has_perfmon && sim->ethosu)
-		sim->api.ethosu_lend(sim->ethosu, false);
-	engine->has_perfmon = wanted;
-}
-
 /* The banks go when the driver is unbound. */
 int npusim_counters_add(struct npusim *sim)
 {
@@ -219,8 +167,6 @@ int npusim_counters_add(struct npusim *sim)
 	struct npusim_engine *engine;
 	int err = 0;
 
-	if (npusim_part(&sim->config)->layout == &npusim_ethosu)
-		return add_ethosu(sim);
 	if (sim->config.firmware)
 		return PTR_ERR_OR_ZERO(sim->api.bank_add(sim->npu, &firmware));
 	if (sim->config.shared_bank)

@@ -7,7 +7,7 @@
 #include "compat/drm.h"
 #include "sim/sim.h"
 
-static void set_power(struct npusim *sim, bool powered)
+void npusim_set_power(struct npusim *sim, bool powered)
 {
 	unsigned int i;
 
@@ -19,11 +19,9 @@ static int npusim_runtime_suspend(struct device *dev)
 {
 	struct npusim *sim = dev_get_drvdata(dev);
 
-	if (sim->ethosu)
-		sim->api.ethosu_suspend(sim->ethosu);
-	else if (sim->npu)
+	if (sim->npu)
 		sim->api.device_suspend(sim->npu);
-	set_power(sim, false);
+	npusim_set_power(sim, false);
 	return 0;
 }
 
@@ -31,15 +29,13 @@ static int npusim_runtime_resume(struct device *dev)
 {
 	struct npusim *sim = dev_get_drvdata(dev);
 
-	set_power(sim, true);
-	if (sim->ethosu)
-		sim->api.ethosu_resume(sim->ethosu);
-	else if (sim->npu)
+	npusim_set_power(sim, true);
+	if (sim->npu)
 		sim->api.device_resume(sim->npu);
 	return 0;
 }
 
-/* As ethosu's timeout handler does, whoever holds a reference. */
+/* As a driver's timeout handler may, whoever holds a reference. */
 int npusim_force_suspend(struct npusim *sim)
 {
 	/* With a job's reference alone, it would not be resumed. */
@@ -124,32 +120,6 @@ static void unplug(void *data)
 	npusim_jobs_drain(sim);
 }
 
-#define CORE_DRIVER_NAME NPUSIM_DRIVER_NAME "-core"
-
-static void unregister_core(void *core)
-{
-	platform_device_unregister(core);
-}
-
-static void put_core(struct drm_device *drm, void *core)
-{
-	put_device(core);
-}
-
-/* As with the RK3588's NPU, each core is a device of its own beside the one with the node. */
-static struct device *add_core(struct npusim *sim, unsigned int index)
-{
-	struct platform_device *core;
-	int err;
-
-	core = platform_device_register_data(sim->dev, CORE_DRIVER_NAME, index, NULL, 0);
-	if (IS_ERR(core))
-		return ERR_CAST(core);
-	err = devm_add_action_or_reset(sim->dev, unregister_core, core);
-	err = err ?: drmm_add_action_or_reset(&sim->drm, put_core, get_device(&core->dev));
-	return err ? ERR_PTR(err) : &core->dev;
-}
-
 static void sched_fini(struct drm_device *drm, void *sched)
 {
 	drm_sched_fini(sched);
@@ -160,38 +130,15 @@ static int add_scheduler(struct npusim_engine *engine)
 {
 	struct npusim *sim = engine->sim;
 	enum npusim_mode mode = sim->config.mode;
-	struct device *dev;
 	int err;
 
 	if (mode == NPUSIM_MODE_QUEUES || mode == NPUSIM_MODE_FENCES)
 		return 0;
-	dev = mode == NPUSIM_MODE_CORES ? add_core(sim, engine->index) : sim->dev;
-	if (IS_ERR(dev))
-		return PTR_ERR(dev);
 
 	sim->scheds[engine->index] = &engine->sched;
 	err = compat_drm_sched_init(&engine->sched, &npusim_sched_ops, sim->config.ring_depth,
-				    engine->name, dev);
+				    engine->name, sim->dev);
 	return err ?: drmm_add_action_or_reset(&sim->drm, sched_fini, &engine->sched);
-}
-
-/* Overrides the settings that the mode or the part decides. */
-static int settle_config(struct device *dev, struct npusim_config *config)
-{
-	const struct npusim_layout *layout = npusim_part(config)->layout;
-
-	if (config->mode == NPUSIM_MODE_CORES)
-		config->engines = NPUSIM_NR_CORES;
-	if (layout == &npusim_ethosu)
-		config->engines = 1;
-	if (config->mode == NPUSIM_MODE_CORES || layout != &npusim_coresight)
-		config->ring_depth = 1;
-	if (layout == &npusim_coresight || config->mode == NPUSIM_MODE_RING)
-		return 0;
-	if (layout == &npusim_ethosu && !npusim_is_stock(config) && !config->firmware)
-		return 0;
-	return dev_err_probe(dev, -EINVAL, "registers %s cannot be worn in this mode\n",
-			     npusim_part(config)->name);
 }
 
 /* All that this sets up is undone, in reverse, by managed actions. */
@@ -201,7 +148,7 @@ static int npusim_probe(struct platform_device *pdev)
 	struct device *dev = &pdev->dev;
 	struct npusim *sim;
 	unsigned int i;
-	int err;
+	int err = 0;
 
 	if (!config)
 		return -ENODEV;
@@ -210,17 +157,16 @@ static int npusim_probe(struct platform_device *pdev)
 		return PTR_ERR(sim);
 	sim->dev = dev;
 	sim->config = *config;
-	err = settle_config(dev, &sim->config);
 	dev_set_drvdata(dev, sim);
 
 	for (i = 0; i < sim->config.engines && !err; i++) {
 		npusim_engine_init(sim, i);
 		err = add_scheduler(&sim->engines[i]);
 	}
-	if (!err && npusim_is_stock(config))
-		err = npusim_stock_counters_add(sim);
-	else if (!err)
+	if (!err && !npusim_is_stock(config))
 		err = npusim_api_get(sim) ?: register_npu(sim);
+	else if (!err && dev->of_node)
+		err = npusim_counters_add_from_nodes(sim);
 	if (err)
 		return err;
 
@@ -235,25 +181,25 @@ static int npusim_probe(struct platform_device *pdev)
 }
 
 /* configfs reports the probe's result, so it must not be put off. */
-#define DRIVER(suffix, function, power)                                                          \
-	{                                                                                        \
-		.probe = function, .driver.name = NPUSIM_DRIVER_NAME suffix, .driver.pm = power, \
-		.driver.probe_type = PROBE_FORCE_SYNCHRONOUS,                                    \
+#define DRIVER(suffix)                                                                      \
+	{                                                                                   \
+		.probe = npusim_probe, .driver.name = NPUSIM_DRIVER_NAME suffix,            \
+		.driver.pm = pm_ptr(&pm_ops), .driver.probe_type = PROBE_FORCE_SYNCHRONOUS, \
 	}
 
-/* The observer goes by a driver's name, so each mode has one. The last is that of the cores. */
+/* The observer goes by a driver's name, so each mode has one. */
 static struct platform_driver drivers[] = {
-	[NPUSIM_MODE_API] = DRIVER("", npusim_probe, pm_ptr(&pm_ops)),
-	[NPUSIM_MODE_PATCHED] = DRIVER("-patched", npusim_probe, pm_ptr(&pm_ops)),
-	[NPUSIM_MODE_RING] = DRIVER("-ring", npusim_probe, pm_ptr(&pm_ops)),
-	[NPUSIM_MODE_QUEUES] = DRIVER("-queues", npusim_probe, pm_ptr(&pm_ops)),
-	[NPUSIM_MODE_CORES] = DRIVER("-cluster", npusim_probe, pm_ptr(&pm_ops)),
-	[NPUSIM_MODE_FENCES] = DRIVER("-fences", npusim_probe, pm_ptr(&pm_ops)),
-	[NPUSIM_NR_MODES] = DRIVER("-core", NULL, NULL),
+	[NPUSIM_MODE_API] = DRIVER(""),
+	[NPUSIM_MODE_RING] = DRIVER("-ring"),
+	[NPUSIM_MODE_QUEUES] = DRIVER("-queues"),
+	[NPUSIM_MODE_FENCES] = DRIVER("-fences"),
 };
 
 static struct platform_driver *const driver_list[] = {
-	&drivers[0], &drivers[1], &drivers[2], &drivers[3], &drivers[4], &drivers[5], &drivers[6],
+	&drivers[0],
+	&drivers[1],
+	&drivers[2],
+	&drivers[3],
 };
 
 static_assert(ARRAY_SIZE(driver_list) == ARRAY_SIZE(drivers));

@@ -105,7 +105,6 @@ static void begin_turn(struct npusim_engine *engine)
 		job->quarters = atomic_xchg(&engine->sim->hang_next, 0) ? 2 : NPUSIM_QUARTERS;
 	set_last_cycle(engine, job);
 	if (engine->pmu) {
-		npusim_switch_perfmon(engine);
 		if (engine->sim->npu)
 			engine->sim->api.job_start(&job->pmu);
 		npusim_pmu_act(engine->pmu, NPUSIM_JOB_STARTS);
@@ -197,6 +196,23 @@ static void play_step(struct npusim_engine *engine, struct npusim_job *job)
 		play(job, cycles, &counts);
 }
 
+/* Ends the running job, if it has been played out. */
+static void end_if_stopped(struct npusim_engine *engine)
+{
+	struct npusim_job *job = NULL;
+	unsigned long flags;
+
+	spin_lock_irqsave(&engine->lock, flags);
+	if (engine->stopped) {
+		job = running_job(engine);
+		end_job(engine, job, 0);
+	}
+	spin_unlock_irqrestore(&engine->lock, flags);
+
+	if (job)
+		signal_job(job);
+}
+
 /* Goes by the clock alone, so a call that comes early or for an earlier job does no harm. */
 static enum hrtimer_restart step(struct hrtimer *timer)
 {
@@ -216,34 +232,13 @@ static enum hrtimer_restart step(struct hrtimer *timer)
 			schedule_step(engine, job, ktime_get_ns() + CATCH_UP_NS);
 		else
 			engine->stopped = job->quarters == NPUSIM_QUARTERS;
-		if (engine->stopped && engine->sim->ethosu)
-			npusim_pmu_act(engine->pmu, NPUSIM_JOB_ENDS);
 	}
 	spin_unlock_irqrestore(&engine->lock, flags);
 
 	if (engine->pmu)
 		npusim_pmu_raise(engine->pmu);
-	/* Only an Ethos-U's jobs end by way of that interrupt. */
-	if (!engine->sim->ethosu)
-		npusim_engine_complete(engine);
+	end_if_stopped(engine);
 	return HRTIMER_NORESTART;
-}
-
-/* Ends the running job, if it has been played out. */
-void npusim_engine_complete(struct npusim_engine *engine)
-{
-	struct npusim_job *job = NULL;
-	unsigned long flags;
-
-	spin_lock_irqsave(&engine->lock, flags);
-	if (engine->stopped) {
-		job = running_job(engine);
-		end_job(engine, job, 0);
-	}
-	spin_unlock_irqrestore(&engine->lock, flags);
-
-	if (job)
-		signal_job(job);
 }
 
 bool npusim_engine_is_stuck(struct npusim_engine *engine)

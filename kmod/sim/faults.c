@@ -5,9 +5,6 @@
 
 #include "sim/sim.h"
 
-#define CREATE_TRACE_POINTS
-#include "sim/trace.h"
-
 static void act_on_all(struct npusim *sim, enum npusim_action action)
 {
 	unsigned int i;
@@ -16,24 +13,21 @@ static void act_on_all(struct npusim *sim, enum npusim_action action)
 		npusim_pmu_act(&sim->pmus[i], action);
 }
 
-static bool announces_resets(const struct npusim *sim)
-{
-	return npusim_part(&sim->config)->layout == &npusim_v3d;
-}
-
+/* A driver that uses the API says so first, and the registers are out of reach until the end. */
 static int begin_reset(struct npusim *sim)
 {
-	if (announces_resets(sim))
-		trace_npusim_reset_begin(&sim->drm);
-	act_on_all(sim, NPUSIM_RESET_BEGINS);
+	if (sim->npu)
+		sim->api.device_reset_begin(sim->npu);
+	act_on_all(sim, NPUSIM_RESET);
+	npusim_set_power(sim, false);
 	return 0;
 }
 
 static int end_reset(struct npusim *sim)
 {
-	act_on_all(sim, NPUSIM_RESET_ENDS);
-	if (announces_resets(sim))
-		trace_npusim_reset_end(&sim->drm);
+	npusim_set_power(sim, true);
+	if (sim->npu)
+		sim->api.device_reset(sim->npu);
 	return 0;
 }
 
@@ -42,8 +36,7 @@ static int reset(struct npusim *sim)
 {
 	struct npusim_engine *engine;
 
-	begin_reset(sim);
-	end_reset(sim);
+	act_on_all(sim, NPUSIM_RESET);
 	if (sim->npu)
 		sim->api.device_reset(sim->npu);
 	npusim_for_each_engine(engine, sim)
@@ -63,14 +56,6 @@ static int go_on(struct npusim *sim)
 
 	npusim_for_each_engine(engine, sim)
 		npusim_engine_play_until(engine, NPUSIM_QUARTERS);
-	return 0;
-}
-
-static int perfmon(struct npusim *sim)
-{
-	if (npusim_part(&sim->config)->layout == &npusim_coresight)
-		return -EOPNOTSUPP;
-	atomic_set(&sim->perfmon_next, 1);
 	return 0;
 }
 
@@ -102,22 +87,10 @@ static int signal_fence(struct npusim *sim)
 	return fail_submit(sim, NPUSIM_SUBMIT_SIGNALS_FENCE);
 }
 
-static int stranger_zeroes(struct npusim *sim)
-{
-	act_on_all(sim, NPUSIM_STRANGER_ZEROES);
-	return 0;
-}
-
 static int stranger_disables(struct npusim *sim)
 {
 	act_on_all(sim, NPUSIM_STRANGER_DISABLES);
 	return 0;
-}
-
-/* V3D's measure_clock never cleans up. */
-static int stranger_leaves(struct npusim *sim)
-{
-	return npusim_part(&sim->config)->layout == &npusim_v3d ? 0 : stranger_disables(sim);
 }
 
 /* One with an end lasts for the third quarter of a job that hangs, which then goes on. */
@@ -133,10 +106,8 @@ static const struct fault {
 	{ "internal_job", npusim_run_internal_job },
 	{ "drop_fence", drop_fence },
 	{ "signal_fence", signal_fence },
-	{ "perfmon", perfmon },
 	{ "wipe", begin_reset, end_reset },
 	{ "timeout", npusim_force_suspend, npusim_force_resume },
-	{ "zero", stranger_zeroes, stranger_leaves },
 	{ "disable", stranger_disables, stranger_disables },
 };
 

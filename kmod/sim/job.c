@@ -112,7 +112,7 @@ static void hold_until_retired(struct npusim_job *job)
 
 static int hold_power(struct npusim_job *job)
 {
-	int err = job->has_power ? 0 : pm_runtime_resume_and_get(job->engine->sim->dev);
+	int err = pm_runtime_resume_and_get(job->engine->sim->dev);
 
 	job->has_power = !err;
 	return err;
@@ -153,27 +153,20 @@ int npusim_job_push(struct npusim_job *job, const char *name)
 {
 	struct npusim_client *client = job->client;
 	struct npusim *sim = client->sim;
-	bool any_core = sim->config.mode == NPUSIM_MODE_CORES;
 	int err;
 
 	if (sim->config.mode == NPUSIM_MODE_FENCES)
 		return push_to_engine(job);
 
-	err = compat_drm_sched_job_init(&job->base,
-					&client->entities[any_core ? 0 : job->engine->index],
+	err = compat_drm_sched_job_init(&job->base, &client->entities[job->engine->index],
 					client->id);
 	if (err)
 		return err;
-	/* ethosu and v3d resume here, others only in run_job(), which reports a failure. */
-	if (npusim_part(&sim->config)->layout != &npusim_coresight)
-		hold_power(job);
 	strscpy(job->name, name, sizeof(job->name));
 	hold_until_retired(job);
 
 	mutex_lock(&client->submit_mutex);
 	drm_sched_job_arm(&job->base);
-	if (any_core)
-		job->engine = container_of(job->base.sched, struct npusim_engine, sched);
 	job->finished = dma_fence_get(&job->base.s_fence->finished);
 	if (sim->npu)
 		report_submit(job);

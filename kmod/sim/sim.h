@@ -15,25 +15,20 @@
 #include <drm/gpu_scheduler.h>
 
 #include <npu_pmu_coresight.h>
-#include <npu_pmu_ethosu.h>
 
-#include "sim/model/model.h"
+#include "sim/model.h"
 
 #define NPUSIM_MAX_ENGINES 8
 
-/* In all but the first two it behaves as a stock driver, and tells npu-pmu nothing. */
+/* In all but the first it behaves as a stock driver, and tells npu-pmu nothing. */
 enum npusim_mode {
 	NPUSIM_MODE_API,
-	NPUSIM_MODE_PATCHED,
 	NPUSIM_MODE_RING,
 	NPUSIM_MODE_QUEUES,
-	NPUSIM_MODE_CORES,
 	NPUSIM_MODE_FENCES,
 	NPUSIM_NR_MODES,
 };
 
-#define NPUSIM_NR_CORES 3
-#define NPUSIM_NR_PARTS 6
 #define NPUSIM_QUARTERS 4
 
 enum npusim_submit_fault {
@@ -47,8 +42,7 @@ struct npusim_config {
 	char name[NPU_PMU_DEVICE_NAME_SIZE];
 	/* An enum npusim_mode. */
 	u64 mode;
-	/* An index into npusim_parts, and bits of enum npusim_quirk. */
-	u64 registers;
+	/* Bits of enum npusim_quirk. */
 	u64 quirks;
 	char node[128];
 	u64 engines;
@@ -132,9 +126,8 @@ struct npusim_engine {
 	bool unplugged;
 	/* For a system suspend. */
 	bool paused;
-	/* The first job has been played out, and the driver has yet to take the interrupt. */
+	/* The first job has been played out, and ends once its overflows have been raised. */
 	bool stopped;
-	bool has_perfmon;
 	/* When the running job got the engine, and the cycles played since. */
 	u64 turn_start_ns;
 	u64 turn_cycles;
@@ -152,17 +145,12 @@ struct npusim_api {
 	unsigned int (*device_number)(const struct npu_pmu_device *npu);
 	void (*device_suspend)(struct npu_pmu_device *npu);
 	void (*device_resume)(struct npu_pmu_device *npu);
+	void (*device_reset_begin)(struct npu_pmu_device *npu);
 	void (*device_reset)(struct npu_pmu_device *npu);
 	struct npu_pmu_bank *(*bank_add)(struct npu_pmu_device *npu,
 					 const struct npu_pmu_bank_desc *desc);
 	int (*coresight_add)(struct device *dev, struct npu_pmu_device *npu,
 			     const struct npu_pmu_coresight_desc *desc);
-	struct npu_pmu_ethosu *(*ethosu_add)(struct device *dev, struct npu_pmu_device *npu,
-					     struct regmap *map, u64 max_clock_hz);
-	bool (*ethosu_irq)(struct npu_pmu_ethosu *pmu, u32 *status);
-	void (*ethosu_suspend)(struct npu_pmu_ethosu *pmu);
-	void (*ethosu_resume)(struct npu_pmu_ethosu *pmu);
-	void (*ethosu_lend)(struct npu_pmu_ethosu *pmu, bool lent);
 	void (*client_close)(struct npu_pmu_device *npu, u64 client);
 	void (*job_submit)(struct npu_pmu_job *job, struct npu_pmu_device *npu, unsigned int engine,
 			   u64 client, const char *name);
@@ -182,8 +170,7 @@ struct npusim {
 	/* These are zero in the stock modes. */
 	struct npusim_api api;
 	struct npu_pmu_device *npu;
-	struct npu_pmu_ethosu *ethosu;
-	/* All engines' schedulers, for entities that may use any. */
+	/* The engines' schedulers, as an entity takes them. */
 	struct drm_gpu_scheduler *scheds[NPUSIM_MAX_ENGINES];
 
 	struct npusim_engine engines[NPUSIM_MAX_ENGINES];
@@ -195,7 +182,6 @@ struct npusim {
 	/* Jobs that have been pushed and not yet retired. */
 	atomic_t nr_jobs;
 	atomic_t hang_next;
-	atomic_t perfmon_next;
 	/* An enum npusim_submit_fault, for the next submission. */
 	atomic_t submit_fault;
 };
@@ -205,16 +191,9 @@ static inline struct npusim *to_npusim(struct drm_device *drm)
 	return container_of(drm, struct npusim, drm);
 }
 
-extern const struct npusim_part npusim_parts[NPUSIM_NR_PARTS];
-
-static inline const struct npusim_part *npusim_part(const struct npusim_config *config)
-{
-	return &npusim_parts[config->registers];
-}
-
 static inline bool npusim_is_stock(const struct npusim_config *config)
 {
-	return config->mode > NPUSIM_MODE_PATCHED;
+	return config->mode != NPUSIM_MODE_API;
 }
 
 static inline u64 npusim_all_engines(const struct npusim *sim)
@@ -231,6 +210,7 @@ int npusim_api_get(struct npusim *sim);
 /* device.c */
 int npusim_drivers_register(void);
 void npusim_drivers_unregister(void);
+void npusim_set_power(struct npusim *sim, bool powered);
 int npusim_force_suspend(struct npusim *sim);
 int npusim_force_resume(struct npusim *sim);
 const char *npusim_driver_name(enum npusim_mode mode);
@@ -239,7 +219,7 @@ const char *npusim_driver_name(enum npusim_mode mode);
 int npusim_inject(struct npusim *sim, const char *name);
 
 /* stock.c */
-int npusim_stock_counters_add(struct npusim *sim);
+int npusim_counters_add_from_nodes(struct npusim *sim);
 
 /* drm.c */
 extern const struct drm_driver npusim_drm_driver;
@@ -263,7 +243,6 @@ void npusim_job_put(struct npusim_job *job);
 /* engine.c */
 void npusim_engine_init(struct npusim *sim, unsigned int index);
 void npusim_engine_queue(struct npusim_job *job);
-void npusim_engine_complete(struct npusim_engine *engine);
 bool npusim_engine_is_stuck(struct npusim_engine *engine);
 void npusim_engine_play_until(struct npusim_engine *engine, unsigned int quarters);
 void npusim_engine_pause(struct npusim_engine *engine);
@@ -276,7 +255,6 @@ u64 npusim_engine_time(void *sim, unsigned int index);
 /* counters.c */
 struct npusim_pmu *npusim_add_model(struct npusim *sim, u64 engines);
 int npusim_counters_add(struct npusim *sim);
-void npusim_switch_perfmon(struct npusim_engine *engine);
 void npusim_job_report(struct npusim_job *job, u64 now);
 void npusim_job_fail(struct npusim_job *job, int status);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Counters in a stock mode. The driver knows nothing of them: this file stands in for
- * the board, and makes the platform device to which a back end binds if it is loaded.
+ * the board, and makes the platform device to which the back end binds if it is loaded.
  */
 #include <linux/clk-provider.h>
 #include <linux/of_irq.h>
@@ -10,6 +10,8 @@
 #include <npu_pmu_platform.h>
 
 #include "sim/sim.h"
+
+#if defined(CONFIG_OF_IRQ) && defined(CONFIG_COMMON_CLK) && defined(CONFIG_PM_GENERIC_DOMAINS_OF)
 
 static void unregister_device(void *pdev)
 {
@@ -20,26 +22,22 @@ static int add_device(struct npusim *sim, struct npusim_pmu *pmu, struct device_
 {
 	struct npu_pmu_platform_data data = {
 		.owner = sim->dev,
-		.map = devm_npusim_pmu_regmap(pmu, false),
-		.id_map = devm_npusim_pmu_regmap(pmu, true),
-		.max_clock_hz = sim->config.clock_hz,
+		.map = devm_npusim_pmu_regmap(pmu),
 	};
 	struct platform_device_info info = {
 		.fwnode = of_fwnode_handle(node),
-		.name = devm_kasprintf(sim->dev, GFP_KERNEL, "npu-pmu-%s", pmu->part->name),
+		.name = "npu-pmu-coresight",
 		.id = PLATFORM_DEVID_AUTO,
 		.data = &data,
 		.size_data = sizeof(data),
 	};
 	struct platform_device *pdev;
 
-	if (IS_ERR(data.map) || IS_ERR(data.id_map) || !info.name)
-		return -ENOMEM;
+	if (IS_ERR(data.map))
+		return PTR_ERR(data.map);
 	pdev = platform_device_register_full(&info);
 	return PTR_ERR_OR_ZERO(pdev) ?: devm_add_action_or_reset(sim->dev, unregister_device, pdev);
 }
-
-#if defined(CONFIG_OF_IRQ) && defined(CONFIG_COMMON_CLK) && defined(CONFIG_PM_GENERIC_DOMAINS_OF)
 
 /* The clock and the power domain that the counters' node names. */
 struct supply {
@@ -129,8 +127,8 @@ static struct device_node *get_sibling(struct npusim *sim, const char *name)
 	return devm_add_action_or_reset(sim->dev, put_node, node) ? NULL : node;
 }
 
-/* A CoreSight bank is all in its node, which lies beside the device's own. */
-static int add_from_nodes(struct npusim *sim)
+/* The bank is all in its node, which lies beside the device's own. */
+int npusim_counters_add_from_nodes(struct npusim *sim)
 {
 	struct device_node *counters = get_sibling(sim, "counters");
 	struct device_node *supply = get_sibling(sim, "supply");
@@ -146,16 +144,9 @@ static int add_from_nodes(struct npusim *sim)
 
 #else
 
-static int add_from_nodes(struct npusim *sim)
+int npusim_counters_add_from_nodes(struct npusim *sim)
 {
 	return -EOPNOTSUPP;
 }
 
 #endif
-
-int npusim_stock_counters_add(struct npusim *sim)
-{
-	if (npusim_part(&sim->config)->layout != &npusim_coresight)
-		return add_device(sim, npusim_add_model(sim, npusim_all_engines(sim)), NULL);
-	return sim->dev->of_node ? add_from_nodes(sim) : 0;
-}
