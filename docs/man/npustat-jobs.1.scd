@@ -17,6 +17,9 @@ Prints a line for each job that you may see as it finishes, until interrupted: i
 end, device, engine, owner, number, queue and busy times, status and name. Jobs that
 come faster than they can be printed are counted as lost.
 
+The status is *ok*, *failed:* and the error's name, or *untimed* for a job that the
+observer could not follow.
+
 # OPTIONS
 
 *-e*, *--events* _event_,...

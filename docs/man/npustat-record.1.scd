@@ -19,7 +19,8 @@ ranges, the devices' sensors, and every loss. It needs the npu_pmu module, and n
 privilege.
 
 With another target, it records until _command_ ends, or else until the process
-ends or npustat is interrupted. On a terminal it shows its progress.
+ends or npustat is interrupted. On a terminal it shows its progress. At the end it
+says how many jobs failed, if any did.
 
 What has arrived is written five times a second. If npustat is killed or the disk
 fills, what was written can be read, and the command runs on.

@@ -107,8 +107,8 @@ of *-* is standard output.
 	With *--threshold*: a regression.
 
 *4*
-	With *--threshold*: it cannot be told, as when jobs were lost or a count is
-	unknown.
+	With *--threshold*: it cannot be told, as when jobs failed or were lost, or a
+	count is unknown.
 
 # SEE ALSO
 

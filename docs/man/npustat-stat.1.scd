@@ -17,6 +17,10 @@ Runs _command_, and prints the totals of the jobs that it and its descendants
 submitted, orphans included. It needs no privilege. For each device it adds derived
 metrics and a verdict: compute-bound, memory-bound, queue-bound or host-bound.
 
+Jobs that failed, as when a hang ends in a reset, are counted beside *jobs*, and in
+JSON as *failed_jobs*. The verdict is then unknown, and so are the metrics that use
+hardware counts.
+
 It warns if the jobs waited for someone else's, which it infers from their own
 waits, and says what can be the cause if there was no job. An interrupt is passed
 on to the command, and the figures so far are printed.

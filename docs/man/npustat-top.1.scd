@@ -50,7 +50,7 @@ A *~* marks an estimate, and *-* is unknown.
 	What a row stands for.
 
 *-s*, *--sort* _column_
-	One of *busy*, *jobs*, *wait*, *p50*, *p99*, *bound*, *pid*, *user*,
+	One of *busy*, *jobs*, *failed*, *wait*, *p50*, *p99*, *bound*, *pid*, *user*,
 	*command*, *cgroup*, *device*, *contexts* and *memory*, or a counter that is
 	shown.
 
@@ -79,9 +79,12 @@ A *~* marks an estimate, and *-* is unknown.
 	The jobs that ended, their mean time in the queue, and the median and 99th
 	percentile of their times on the device.
 
+*FAILED*
+	The jobs that ended in an error, as at a reset. Shown if there are any.
+
 *BOUND*
 	What limits the context: *compute*, *memory*, the *queue* behind others,
-	or the *host*.
+	or the *host*. Unknown if one of its jobs failed.
 
 The rows *(exited)*, *(hidden)* and *(unattributed)* hold the work of contexts
 that have ended, of those whom you may not see, and of nobody. With them, the

@@ -122,7 +122,7 @@ class Jobs(Case):
 
         process = self.follow(f"-p {owner.pid}")
         device.inject("reset")
-        self.assertRegex(process.communicate()[0], r" E[A-Z]+ +stuck\n\Z")
+        self.assertRegex(process.communicate()[0], r" failed:E[A-Z]+ +stuck\n\Z")
 
 
 class Doctor(Case):

@@ -6,10 +6,11 @@
  *
  *   device NUMBER ENGINES FLAGS TIMING RIGHTS NAME
  *   account DEVICE KIND ID PID UID CGROUP_ID FIRST_TICK LAST_TICK JOBS JOBS_A_TICK JOB_NS \
- *           WAIT_NS STALL_PERCENT CGROUP COMMAND
+ *           WAIT_NS STALL_PERCENT CGROUP COMMAND [ERRNO]
  *   block | absent | lossy | no-readers
  *
- * An account of kind 0 is in its device's totals, but cannot be seen.
+ * An account of kind 0 is in its device's totals, but cannot be seen. A context's first job in each
+ * tick ends with ERRNO.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -46,7 +47,7 @@ static size_t nr_records, nr_read;
 
 static uint64_t number(void)
 {
-	return strtoull(strtok(NULL, BLANKS), NULL, 10);
+	return strtoull(strtok(NULL, BLANKS) ?: "", NULL, 10);
 }
 
 static const char *text(struct list *list)
@@ -161,7 +162,7 @@ static void add_account(struct gathering *g, struct npupmu_account *account, uin
 }
 
 static void add_records(const struct npupmu_account *account, uint64_t count, uint64_t job_ns,
-			uint64_t wait_ns)
+			uint64_t wait_ns, int error)
 {
 	uint64_t i;
 
@@ -181,6 +182,7 @@ static void add_records(const struct npupmu_account *account, uint64_t count, ui
 		job->submit_ns = job->start_ns - wait_ns;
 		job->busy_ns = job_ns;
 		job->queue_ns = wait_ns;
+		job->status = i ? 0 : -error;
 		snprintf(job->name, sizeof(job->name), "%s.job", account->owner.command);
 	}
 }
@@ -195,6 +197,7 @@ static void take_account(struct gathering *g, void *data)
 									       number()) };
 	uint64_t first, last, rate, job_ns, wait_ns, stall_ns;
 	struct total *total = data;
+	int error = 0;
 
 	account.kind = number();
 	account.context = number();
@@ -227,13 +230,14 @@ static void take_account(struct gathering *g, void *data)
 	if (account.kind == NPUPMU_ACCOUNT_CONTEXT) {
 		account.owner.valid |= NPUPMU_HAS_PID;
 		snprintf(account.owner.command, NPUPMU_COMMAND_SIZE, "%s", text(g->list));
+		error = number();
 		account.valid = NPUPMU_HAS_AGE | NPUPMU_HAS_IN_FLIGHT;
 		account.age_ns = (tick - first + 1) * NS_PER_S;
 	}
 	if (account.kind)
 		add_account(g, &account, stall_ns);
 	if (account.kind == NPUPMU_ACCOUNT_CONTEXT)
-		add_records(&account, rate, job_ns, wait_ns);
+		add_records(&account, rate, job_ns, wait_ns, error);
 }
 
 static int gather_accounts(struct gathering *g)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """npustat report's figures and formats, against sums made here."""
 
+import errno
 import json
 import math
 import random
@@ -36,6 +37,32 @@ class Figures(ReportCase):
                              {"value": cycles, "coverage": 1, "raw": cycles, "unmeasured": 0})
             self.assertEqual(tuple(map(int, pick(table[row.get("name", "")], keys + " cycles"))),
                              (*expected, cycles))
+
+    def test_no_verdict_comes_from_a_failed_job(self):
+        def save(error):
+            counts = {"cycles": 1000, "mem_stall_cycles": 900}
+            return self.save(serial([("good", 10**6, counts), ("hung", 10**6, counts),
+                                     ("hung", 10**9, {**counts, "status": -error})],
+                                    Script(events=counts)))
+
+        self.assertEqual(self.json(save(0))["devices"][0]["verdict"], "memory-bound")
+        for error, failed, code, words, status in (
+                (errno.ETIMEDOUT, 1, "failed_jobs", "1 of the jobs failed", "failed:ETIMEDOUT"),
+                (errno.ENOBUFS, 0, "untimed_jobs", "1 of the jobs could not be timed", "untimed")):
+            path = save(error)
+            document, rows = self.json(path), self.rows(path)
+            self.assertEqual(pick(rows["good"], "failed verdict"), (0, "memory-bound"))
+            for item in rows["hung"], *document["devices"]:
+                self.assertEqual(pick(item, "failed verdict"), (failed, "unknown"))
+                self.assertIn(words, item["reason"])
+                self.assertEqual(item["metrics"]["stall_share"]["quality"],
+                                 "unknown" if failed else "estimated")
+            self.assertEqual(document["warnings"][code], words)
+            self.assertEqual("failed" in self.report(path).stdout, failed)
+            self.assertIn(f"{words}, so", self.report(path, "--html", "-").stdout)
+            self.assertIn(f" {status} ", self.report(path, "--dispatches").stdout)
+            self.assertEqual(pick(self.csv(path, "--dispatches")[-1], "status failed"),
+                             (errno.errorcode[error], "1" if failed else ""))
 
     def test_p99_of_many_jobs_is_a_close_estimate(self):
         chance = random.Random(2)
@@ -186,9 +213,10 @@ class Honesty(ReportCase):
 
     def test_one_job_and_a_verdict_on_the_device_alone_read_well(self):
         text = self.report(REPO / "tests/recording/version1.data").stdout
-        self.assertIn("\nsim0: unknown: only the time on the device is judged; telling", text)
         self.assertIn("the records of 1 job were lost", text)
         self.assertNotIn("1 jobs", text)
+        self.assertIn("\nsim0: unknown: only the time on the device is judged; telling",
+                      self.report(serial([("k", 5), ("k", 5, {"lost": True})])).stdout)
         self.assertIn(": 1 job in ", self.report(serial([("k", 2000)])).stdout)
 
     def test_losses_and_caveats_are_in_every_view_and_format(self):

@@ -53,6 +53,9 @@ class Diff(ReportCase):
         self.assertEqual(rows["a"], (500, None, None, "unknown"))
         for after in [], [BASE[0], ("b", 9000, {"lost": True})], [("a", 1, {"status": -5})]:
             self.diff(after, "--threshold", 5, status=INCONCLUSIVE)
+        hung = [("a", 10**9, {"status": -110}), BASE[1]]
+        self.diff(hung, "--threshold", 5, status=INCONCLUSIVE)
+        self.diff(BASE, "--threshold", 5, before=hung, status=INCONCLUSIVE)
         cut = self.save(serial(BASE[:1]), complete=False)
         table = self.csv("--diff", cut, serial(BASE), "--threshold", 5, status=INCONCLUSIVE)
         self.assertEqual(table[-1]["partial"], "1")

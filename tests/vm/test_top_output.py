@@ -2,6 +2,7 @@
 """npustat top's arithmetic, formats and options, on the stand-in for the module."""
 
 import csv
+import errno
 import io
 import subprocess
 
@@ -114,6 +115,56 @@ class Figures(scene.Case):
             self.assertIn("NPU, bypassable, outstanding times, no queue times", text)
             self.assertIn("npu1: Work can bypass", text)
             self.assertRegex(text, r"train .* ~55.0 +10 +- +~55.0ms")
+
+
+class Failures(scene.Case):
+    def load(self, error, **more):
+        self.scene(device(**more), account("hung", 7, rate=6, ms=100, stalls=90, error=error),
+                   account("good", 8, rate=3, ms=1))
+
+    def test_every_format_says_so_and_draws_no_verdict(self):
+        self.load(0)
+        self.assertEqual(self.frames()[0]["contexts"][0]["bound"], "memory")
+        self.assertNotIn("FAILED", self.run_top("--once").stdout)
+
+        self.load(errno.ETIMEDOUT)
+        frame, = self.frames()
+        self.assertEqual(pick(frame["contexts"], "jobs", "failed_jobs", "untimed_jobs", "bound"),
+                         [(6, 1, 0, None), (3, 0, 0, "host")])
+        self.assertEqual(frame["devices"][0]["total"]["failed_jobs"], 1)
+        self.assertEqual(frame["notes"], ["1 job failed: hung (PID 7) on npu1, ETIMEDOUT."])
+        self.assertEqual(self.frames("--once -g user")[0]["contexts"][0]["failed_jobs"], 1)
+        rows = list(csv.DictReader(io.StringIO(self.run_top("--once --csv").stdout)))
+        self.assertEqual(pick(rows[:4], "kind", "failed_jobs", "bound"),
+                         [("device", "1", ""), ("engine", "", ""), ("context", "1", ""),
+                          ("context", "0", "host")])
+        for text in self.run_top("--once").stdout, self.live().shows("exited"):
+            self.assertRegex(text, r"(?s)1 job failed.*JOBS/s +FAILED.*hung[^\n]* 60.0 +6 +1 ")
+            self.assertNotIn("memory", text)
+
+    def test_the_screen_keeps_the_note(self):
+        self.load(errno.EIO)
+        terminal = self.live()
+        terminal.shows("FAILED")
+        terminal.press("Enter")
+        terminal.shows("unknown: 1 of the jobs failed")
+        terminal.press("Escape")
+        self.scene(device(), account("other", 9, rate=1))
+        terminal.shows(r"\ds ago, 1 job failed: hung", "other", without="FAILED")
+
+    def test_an_untimed_job_did_not_fail(self):
+        self.load(errno.ENOBUFS)
+        frame, = self.frames()
+        self.assertEqual(pick(frame["contexts"], "failed_jobs", "untimed_jobs", "bound")[0],
+                         (0, 1, None))
+        self.assertEqual(frame["notes"], ["1 of the jobs could not be timed."])
+
+    def test_jobs_that_are_not_seen_may_have_failed(self):
+        self.load(0, rights=OWN | DEVICE)
+        npu, = self.frames()[0]["devices"]
+        self.assertEqual(pick([npu["total"], npu["hidden"]], "failed_jobs"), [(None,), (None,)])
+        self.scene(device(), *TENANTS, "no-readers")
+        self.assertIsNone(self.frames()[0]["contexts"][0]["failed_jobs"])
 
 
 class Formats(scene.Case):

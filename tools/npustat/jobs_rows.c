@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 #include <pwd.h>
-#include <string.h>
 #include <time.h>
 
 #include "cli/caveats.h"
@@ -64,7 +63,6 @@ static void put_caveats(struct rows *rows, const struct npupmu_device *device)
 static void put_row(struct rows *rows, const struct npupmu_device *device,
 		    const struct npupmu_job *job, const struct event_names *events, uint64_t lost)
 {
-	const char *status = job->status ? strerrorname_np(-job->status) : "ok";
 	size_t i;
 
 	rows_text(rows, DATA_FIELD("type"), lost ? "lost" : "job");
@@ -82,10 +80,11 @@ static void put_row(struct rows *rows, const struct npupmu_device *device,
 		time_quality(device, job->valid & NPUPMU_HAS_BUSY), job->busy_ns);
 	for (i = 0; i < events->count; i++)
 		rows_count(rows, events->names[i], i < job->nr_counts ? &job->counts[i] : NULL);
-	rows_text(rows, FIELD("status", "STATUS", -6), lost ? NULL : (status ? status : "failed"));
+	rows_status(rows, lost ? NULL : job);
 	rows_text(rows, FIELD("name", "NAME", 0), job->name);
 	put_caveats(rows, device);
 	rows_whole(rows, DATA_FIELD("lost_jobs"), lost, lost);
+	rows_failed(rows, lost ? NULL : job);
 	rows_end_row(rows);
 }
 

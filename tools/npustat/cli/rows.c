@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "escape.h"
+#include "metrics/faults.h"
 #include "output/units.h"
 #include "rows.h"
 
@@ -153,6 +154,23 @@ static struct json_object *list_of(struct rows *rows)
 	if (!rows->list)
 		rows->list = json_object_new_array();
 	return rows->list;
+}
+
+void rows_status(struct rows *rows, const struct npupmu_job *job)
+{
+	const char *status = job ? job_status_name(job) : NULL;
+	char text[32];
+
+	if (job && job->status && rows->format == REPORT_TEXT && strcmp(status, "failed")) {
+		snprintf(text, sizeof(text), "failed:%s", status);
+		status = job_is_untimed(job) ? "untimed" : text;
+	}
+	rows_text(rows, FIELD("status", "STATUS", -6), status);
+}
+
+void rows_failed(struct rows *rows, const struct npupmu_job *job)
+{
+	rows_flag(rows, DATA_FIELD("failed"), job && !job_is_untimed(job), job && job_failed(job));
 }
 
 void rows_end_row(struct rows *rows)

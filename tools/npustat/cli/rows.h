@@ -37,6 +37,10 @@ struct field {
 #define DATA_FIELD(key)		 FIELD(key, NULL, 0)
 
 void rows_heading(struct rows *rows);
+/* In text "ok", "failed:ERRNO" or "untimed"; otherwise "ok" or "ERRNO". @job may be NULL. */
+void rows_status(struct rows *rows, const struct npupmu_job *job);
+/* Whether it failed, which is unknown if it was not followed to its end. Not in text. */
+void rows_failed(struct rows *rows, const struct npupmu_job *job);
 void rows_end_row(struct rows *rows);
 void rows_finish(struct rows *rows);
 

@@ -4,6 +4,7 @@
 
 #include "books.h"
 #include "top/data/collector.h"
+#include "metrics/faults.h"
 #include "top/data/memory.h"
 
 /* Devices that have gone, whose totals are kept in case they come back. */
@@ -254,7 +255,7 @@ void books_add_job(struct books *books, const struct npupmu_job *job)
 		books->lost_jobs++;
 		return;
 	}
-	book->failed_jobs += job->status != 0;
+	book->failed_jobs += job_failed(job);
 	if (job->valid & NPUPMU_HAS_BUSY)
 		observe(&book->busy, job->busy_ns);
 	if (job->valid & NPUPMU_HAS_QUEUE)

@@ -40,7 +40,7 @@ static void open_figures(FILE *out, const struct figures *figures)
 	enum npupmu_quality quality = sums_time_quality(sums);
 
 	fprintf(out, "\n{\"calls\":%" PRIu64 ",\"failed\":%" PRIu64 ",\"unmeasured\":%" PRIu64,
-		sums->calls, sums->failed, sums->unmeasured);
+		sums->calls, sums->faults.failed, sums->unmeasured);
 	put_named(out, "busy", quality, sums->busy_ns);
 	put_named(out, "average", quality, sums_average_ns(sums));
 	put_named(out, "min", quality, figures->min_ns);

@@ -59,8 +59,11 @@ static double event_value(struct evaluation *evaluation, const char *name)
 
 		if (sample->counts[i].event != event->id || quality == NPUPMU_UNKNOWN)
 			continue;
-		if (quality == NPUPMU_ESTIMATED)
-			evaluation->result.quality = quality;
+		/* A job that hung has the counts of the hang, or lost them in the reset. */
+		if (sample->faults.failed)
+			return miss(&evaluation->result, "jobs that did not fail");
+		if (quality == NPUPMU_ESTIMATED || sample->faults.untimed)
+			evaluation->result.quality = NPUPMU_ESTIMATED;
 		return value;
 	}
 	return miss(&evaluation->result, name);
@@ -90,7 +93,7 @@ static double look_up(void *data, const char *name)
 	if (strcmp(name, "busy_ns"))
 		return event_value(evaluation, name);
 
-	if (sample->device->timing != NPUPMU_TIMING_EXACT)
+	if (sample->device->timing != NPUPMU_TIMING_EXACT || sample->faults.untimed)
 		result->quality = NPUPMU_ESTIMATED;
 	return sample->valid & NPUPMU_HAS_BUSY ? sample->busy_ns : miss(result, name);
 }

@@ -6,6 +6,7 @@
 #include <npupmu.h>
 #include <stdbool.h>
 
+#include "faults.h"
 #include "waits.h"
 
 /* Formulas in all files together. */
@@ -36,6 +37,8 @@ struct metric_sample {
 	/* NPUPMU_HAS_JOBS, NPUPMU_HAS_BUSY and NPUPMU_HAS_QUEUE */
 	uint32_t valid;
 	uint64_t jobs, busy_ns, queue_ns, wall_ns;
+	/* With any of these there is no verdict. */
+	struct faults faults;
 	/*
 	 * From the same jobs' records, or NULL. Totals alone cannot tell a wait behind one's
 	 * own jobs from one behind another's, so without it nothing is found queue-bound.
@@ -50,7 +53,7 @@ struct metric_value {
 	const char *name, *unit, *description;
 	enum npupmu_quality quality;
 	double value;
-	/* The events for want of which it is unknown: "a, b". Empty after a division by 0. */
+	/* What it lacks, mostly events, if it is unknown: "a, b". Empty after a division by 0. */
 	char missing[96];
 };
 

@@ -83,6 +83,16 @@ static enum verdict_kind judge(const struct metric_sample *sample,
 {
 	struct shares shares;
 
+	if (sample->faults.failed) {
+		say(verdict, FAILED_JOBS ", so the figures do not show what bounds the work",
+		    sample->faults.failed);
+		return VERDICT_UNKNOWN;
+	}
+	if (sample->faults.untimed) {
+		say(verdict, UNTIMED_JOBS ", so the figures leave work out",
+		    sample->faults.untimed);
+		return VERDICT_UNKNOWN;
+	}
 	if (sample->jobs_only) {
 		say(verdict, "only the time on the device is judged");
 		return judge_device(stalls, stall_limit, verdict);

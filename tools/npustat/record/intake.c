@@ -144,6 +144,7 @@ static void take_job(struct intake *intake, const struct npupmu_job *job)
 	writer_job(intake->writer, context, &entry);
 
 	intake->counts.jobs++;
+	faults_add(&intake->counts.faults, job);
 	if (entry.flags & RECORDING_JOB_STACK_DENIED)
 		intake->counts.stacks_denied++;
 	else if (!entry.stack)

@@ -4,12 +4,14 @@
 #define NPUSTAT_RECORD_INTAKE_H
 
 #include "cli/catalog.h"
+#include "metrics/faults.h"
 #include "recording/writer.h"
 
 struct intake_counts {
 	uint64_t jobs, stacks_denied;
 	/* Jobs that have no stack for any other reason. */
 	uint64_t stackless;
+	struct faults faults;
 	struct npupmu_loss lost;
 };
 

@@ -195,6 +195,11 @@ static void summarise(const struct recorder *recorder, const struct npupmu_total
 				seen->jobs, plural(seen->jobs), recorder->options.output,
 				human_bytes((double)writer_size(recorder->writer)).text,
 				totals->lost_jobs);
+	if (seen->faults.failed)
+		print_complaint(FAILED_JOBS "; npustat report --dispatches shows which",
+				seen->faults.failed);
+	if (seen->faults.untimed)
+		print_complaint(UNTIMED_JOBS, seen->faults.untimed);
 	if (totals->lost_jobs || totals->lost_others)
 		print_complaint("the ring overflowed: %" PRIu64 " job%s and %" PRIu64
 				" other record%s are lost; try a larger --buffer",

@@ -98,7 +98,8 @@ void cells_figures(struct rows *rows, const struct report *report, const struct 
 	rows_text(rows, DATA_FIELD("p99_quality"), quality_name(figures_p99_quality(figures)));
 	rows_whole(rows, FIELD("unmeasured", total->unmeasured ? "UNMEASURED" : NULL, 10), true,
 		   sums->unmeasured);
-	rows_whole(rows, FIELD("failed", total->failed ? "FAILED" : NULL, 6), true, sums->failed);
+	rows_whole(rows, FIELD("failed", total->faults.failed ? "FAILED" : NULL, 6), true,
+		   sums->faults.failed);
 	cells_events(rows, report, sums);
 }
 

@@ -143,13 +143,15 @@ static struct result conclude(const struct diff *diff)
 		doubt = "a recording has no job";
 	else if (old->rows.count > SUMMARY_MAX_ROWS || new->rows.count > SUMMARY_MAX_ROWS)
 		doubt = "there are too many rows to keep apart";
+	else if (old->total.sums.faults.failed || new->total.sums.faults.failed)
+		doubt = "jobs failed, and may have hung or stopped early";
+	else if (old->total.sums.faults.untimed || new->total.sums.faults.untimed)
+		doubt = "some jobs could not be timed";
 	else if (diff->outcomes[OUTCOME_REGRESSION])
 		return (struct result){ EXIT_REGRESSION, "regression",
 					"a figure grew by more than the threshold" };
 	else if (diff->outcomes[OUTCOME_UNKNOWN])
 		doubt = "a figure is unknown";
-	else if (new->total.sums.failed > old->total.sums.failed)
-		doubt = "more jobs failed, and may have stopped early";
 	if (doubt)
 		return (struct result){ EXIT_INCONCLUSIVE, "inconclusive", doubt };
 	return (struct result){ EXIT_SUCCESS, "ok", "no figure grew by more than the threshold" };

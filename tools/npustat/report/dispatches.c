@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A row for each job, streamed. */
-#include <string.h>
-
 #include "report.h"
 
 static void put_times(struct rows *rows, const struct report *report, const struct npupmu_job *job,
@@ -44,12 +42,12 @@ static void put_job(struct rows *rows, const struct report *report,
 		rows_count(rows, report->summary->file->header.events[report->events[i]],
 			   report->events[i] < job->nr_counts ? &job->counts[report->events[i]] :
 								NULL);
-	rows_text(rows, FIELD("status", "STATUS", -6),
-		  job->status ? strerrorname_np(0U - job->status) ?: "failed" : "ok");
+	rows_status(rows, job);
 	rows_text(rows, FIELD("name", "NAME", -16), job->name);
 	rows_text(rows, FIELD("range", "RANGE", 0),
 		  summary_path_text(report->recording, recorded->path, range, sizeof(range)));
 	cells_caveats(rows, report, context->device);
+	rows_failed(rows, job);
 	rows_end_row(rows);
 }
 

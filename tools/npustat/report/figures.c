@@ -17,7 +17,8 @@ void sums_init(struct sums *sums, uint32_t nr_events)
 /* A job that was dropped before it ran must not pass for a very fast one. */
 static bool is_timed(const struct npupmu_job *job)
 {
-	return job->valid & NPUPMU_HAS_BUSY && (job->busy_ns || job->valid & NPUPMU_HAS_START);
+	return !job_is_untimed(job) && job->valid & NPUPMU_HAS_BUSY &&
+	       (job->busy_ns || job->valid & NPUPMU_HAS_START);
 }
 
 static void add_count(struct npupmu_count *sum, const struct npupmu_count *count)
@@ -50,7 +51,7 @@ void sums_add(struct sums *sums, const struct recording_job *recorded)
 	}
 
 	sums->calls++;
-	sums->failed += job->status != 0;
+	faults_add(&sums->faults, job);
 	sums->unmeasured += !is_timed(job) || (missed && !counted);
 	sums->inexact |= recorded->context->device->device.timing != NPUPMU_TIMING_EXACT;
 	if (is_timed(job)) {
@@ -73,7 +74,7 @@ void sums_merge(struct sums *sums, const struct sums *other)
 		sums->events[i].unmeasured += other->events[i].unmeasured;
 	}
 	sums->calls += other->calls;
-	sums->failed += other->failed;
+	faults_merge(&sums->faults, &other->faults);
 	sums->unmeasured += other->unmeasured;
 	sums->inexact |= other->inexact;
 	sums->timed += other->timed;

@@ -3,6 +3,7 @@
 #ifndef NPUSTAT_REPORT_FIGURES_H
 #define NPUSTAT_REPORT_FIGURES_H
 
+#include "metrics/faults.h"
 #include "recording/recording.h"
 #include "tail.h"
 
@@ -14,7 +15,8 @@ struct event_sum {
 };
 
 struct sums {
-	uint64_t calls, failed;
+	uint64_t calls;
+	struct faults faults;
 	/* Jobs that never ran or have no busy time, or for which no wanted event was counted. */
 	uint64_t unmeasured;
 	/* Each time is the sum over the jobs that have one, and those are counted. */

@@ -67,8 +67,10 @@ static void note_counts(struct summary *summary)
 		warn(summary, "unmeasured",
 		     "the time or every count is missing for %" PRIu64 " job%s", total->unmeasured,
 		     plural(total->unmeasured));
-	if (total->failed)
-		warn(summary, "failed_jobs", "%" PRIu64 " of the jobs failed", total->failed);
+	if (total->faults.failed)
+		warn(summary, "failed_jobs", FAILED_JOBS, total->faults.failed);
+	if (total->faults.untimed)
+		warn(summary, "untimed_jobs", UNTIMED_JOBS, total->faults.untimed);
 }
 
 void notes_write(struct summary *summary, const struct omissions *omissions)

@@ -181,6 +181,7 @@ static void evaluate(const struct recording_device *device, const struct sums *s
 	sample.valid = NPUPMU_HAS_JOBS | (sums->timed ? NPUPMU_HAS_BUSY : 0) |
 		       (sums->queued == sums->calls ? NPUPMU_HAS_QUEUE : 0);
 	sample.jobs = sums->calls;
+	sample.faults = sums->faults;
 	sample.busy_ns = sums->busy_ns;
 	sample.queue_ns = sums->queue_ns;
 	metrics_evaluate(metrics, &sample, report);

@@ -167,8 +167,10 @@ static int take_reading(const struct stat_state *state, struct selftest_reading 
 		reading->lowest_hz = watched->lowest_hz;
 		reading->highest_hz = watched->highest_hz;
 	}
-	if (state->failed_jobs)
-		print_complaint("%" PRIu64 " of the jobs failed; see dmesg", state->failed_jobs);
+	if (state->faults.failed)
+		print_complaint(FAILED_JOBS "; see dmesg", state->faults.failed);
+	if (state->faults.untimed)
+		print_complaint(UNTIMED_JOBS, state->faults.untimed);
 	return 0;
 }
 

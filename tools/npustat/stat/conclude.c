@@ -64,6 +64,7 @@ static void evaluate(struct stat_state *state, struct stat_use *use)
 		.busy_ns = share(use->all.busy_ns, state->runs),
 		.queue_ns = share(use->all.queue_ns, state->runs),
 		.wall_ns = series_mean(&state->totals[TOTAL_WALL].series),
+		.faults = use->all.faults,
 		.waits = state->lost_jobs ? NULL : &waits,
 	};
 	size_t i;
@@ -211,12 +212,15 @@ static void note_gaps(struct stat_state *state)
 	if (state->pending)
 		note(state, "pending",
 		     "jobs were still in flight, and are not counted (--wait, npustat jobs --running)");
-	if (state->failed_jobs)
-		note(state, "failed_jobs", "%" PRIu64 " of the jobs failed", state->failed_jobs);
+	if (state->faults.failed)
+		note(state, "failed_jobs", FAILED_JOBS, state->faults.failed);
+	if (state->faults.untimed)
+		note(state, "untimed_jobs", UNTIMED_JOBS ", so the times and counts lack them",
+		     state->faults.untimed);
 	if (state->lost_jobs)
 		note(state, "lost_records",
 		     "the records of %" PRIu64
-		     " job%s were lost; the totals include them, but waits for others may be missed",
+		     " job%s were lost; the totals include them, but failures and waits for others may be missed",
 		     state->lost_jobs, plural(state->lost_jobs));
 	if (state->unaccounted_jobs)
 		note(state, "unaccounted",

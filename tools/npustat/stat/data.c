@@ -35,6 +35,12 @@ static void put_verdict(struct json_object *object, const struct verdict *verdic
 	json_put(object, "reason", json_text(verdict->reason));
 }
 
+static void put_faults(struct json_object *object, bool known, const struct faults *faults)
+{
+	json_put(object, "failed_jobs", json_whole(known, faults->failed));
+	json_put(object, "untimed_jobs", json_whole(known, faults->untimed));
+}
+
 static struct json_object *put_device(struct json_object *devices,
 				      const struct npupmu_device *device)
 {
@@ -66,6 +72,7 @@ static void put_use(struct json_object *devices, const struct stat_state *state,
 	json_put(object, "busy_ns", json_real(per_run(state, use->all.busy_ns)));
 	json_put(object, "waited_for_others_ns",
 		 json_real(waits_known ? per_run(state, use->all_waits.foreign_ns) : NAN));
+	put_faults(object, true, &use->all.faults);
 	put_verdict(object, &use->report.verdict);
 
 	metrics = put_object(object, "metrics");
@@ -96,6 +103,7 @@ void stat_print_json(FILE *out, const struct stat_state *state)
 	for (i = 0; i < NR_TOTALS; i++)
 		put_line(part, &state->totals[i]);
 
+	put_faults(document, !state->only_samples, &state->faults);
 	put_verdict(document, &state->verdict);
 	json_put(document, "contended", json_object_new_boolean(state->contended));
 	part = json_put(document, "devices", json_object_new_array());
@@ -137,6 +145,17 @@ static void write_line(struct csv *csv, const struct stat_line *line)
 	csv_whole(csv, line->series.count, series_mean(&line->series));
 	end_row(csv, line->unit, quality_name(stat_line_quality(line)), stat_line_coverage(line),
 		series_deviation(&line->series), NULL);
+}
+
+static void write_faults(struct csv *csv, const struct stat_state *state, const char *name,
+			 uint64_t count)
+{
+	if (!count)
+		return;
+	begin_row(csv, "status", NULL, name);
+	csv_whole(csv, true, count);
+	end_row(csv, "jobs", quality_name(state->lost_jobs ? NPUPMU_ESTIMATED : NPUPMU_EXACT), NAN,
+		NAN, NULL);
 }
 
 static void write_words(struct csv *csv, const char *kind, const struct npupmu_device *device,
@@ -185,6 +204,8 @@ void stat_print_csv(FILE *out, const struct stat_state *state)
 	for (i = 0; i < state->options.events.count; i++)
 		if (!state->lines[i].total)
 			write_line(&csv, &state->lines[i]);
+	write_faults(&csv, state, "failed_jobs", state->faults.failed);
+	write_faults(&csv, state, "untimed_jobs", state->faults.untimed);
 	for (use = state->uses; use; use = use->next)
 		write_use(&csv, use);
 	for (i = 0; (device = stat_unseen_device(state, &i)); i++)

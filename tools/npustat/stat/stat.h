@@ -61,6 +61,7 @@ struct stat_line {
 /* Sums of job records. The counts are in the order of the events. */
 struct stat_sums {
 	uint64_t jobs, busy_ns, queue_ns;
+	struct faults faults;
 	struct npupmu_count counts[ARGS_MAX_EVENTS];
 };
 
@@ -107,7 +108,9 @@ struct stat_state {
 	/* The command's first that is not 0. */
 	int exit_status;
 	size_t hidden_devices;
-	uint64_t lost_jobs, unaccounted_jobs, failed_jobs;
+	/* Sums over the runs. */
+	uint64_t jobs, lost_jobs, unaccounted_jobs;
+	struct faults faults;
 	/* Some jobs are in the totals, but in no device's sums. */
 	bool unplaced;
 	bool interrupted, pending, survivors, contended;
@@ -123,6 +126,7 @@ struct stat_run {
 	/* The lines that it counts, in the reader's order. */
 	size_t lines[NPUPMU_MAX_EVENTS], nr_lines;
 	uint64_t start_ns, end_ns;
+	struct faults faults;
 	bool queue_missing, unplaced;
 };
 

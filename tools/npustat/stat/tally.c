@@ -92,7 +92,7 @@ void stat_take_record(struct stat_state *state, struct stat_run *run,
 
 	if (run->end_ns < job->end_ns)
 		run->end_ns = job->end_ns;
-	state->failed_jobs += job->status != 0;
+	faults_add(&run->faults, job);
 	use = use_of(state, job->device);
 	if (!use) {
 		run->unplaced = true;
@@ -103,6 +103,7 @@ void stat_take_record(struct stat_state *state, struct stat_run *run,
 		look_again(state, use, job->device);
 	run->queue_missing |= !!(use->device->flags & NPUPMU_DEVICE_NO_QUEUE_TIME);
 	use->run.jobs++;
+	faults_add(&use->run.faults, job);
 	use->run.busy_ns += job->valid & NPUPMU_HAS_BUSY ? job->busy_ns : 0;
 	use->run.queue_ns += job->valid & NPUPMU_HAS_QUEUE ? job->queue_ns : 0;
 	for (i = 0; i < run->nr_lines && i < job->nr_counts; i++)
@@ -148,6 +149,7 @@ static bool make_up_for_losses(struct stat_state *state, const struct stat_run *
 		.jobs = totals->jobs,
 		.busy_ns = totals->busy_ns,
 		.queue_ns = totals->queue_ns,
+		.faults = run->faults,
 	};
 	for (i = 0; i < run->nr_lines; i++)
 		add_count(&use->run.counts[run->lines[i]], &totals->counts[i]);
@@ -162,6 +164,7 @@ static void keep_use(struct stat_state *state, struct stat_use *use, uint64_t wa
 	use->all.jobs += use->run.jobs;
 	use->all.busy_ns += use->run.busy_ns;
 	use->all.queue_ns += use->run.queue_ns;
+	faults_merge(&use->all.faults, &use->run.faults);
 	for (i = 0; i < state->options.events.count; i++)
 		add_count(&use->all.counts[i], &use->run.counts[i]);
 
@@ -169,7 +172,8 @@ static void keep_use(struct stat_state *state, struct stat_use *use, uint64_t wa
 	use->all_waits.foreign_ns += waits->foreign_ns;
 	use->all_waits.occupied_ns += waits->occupied_ns;
 	use->contended_runs += waits_are_contended(waits, wall_ns);
-	if (use->run.jobs && use->device->timing != NPUPMU_TIMING_EXACT)
+	if (use->run.faults.untimed ||
+	    (use->run.jobs && use->device->timing != NPUPMU_TIMING_EXACT))
 		state->totals[TOTAL_BUSY].inexact = state->totals[TOTAL_QUEUE].inexact = true;
 }
 
@@ -197,6 +201,8 @@ void stat_keep_run(struct stat_state *state, const struct stat_run *run,
 	for (use = state->uses; use; use = use->next)
 		keep_use(state, use, wall_ns);
 
+	state->jobs += totals->jobs;
+	faults_merge(&state->faults, &run->faults);
 	state->lost_jobs += totals->lost_jobs;
 	state->unaccounted_jobs += totals->unaccounted_jobs;
 	state->pending |= totals->flags & NPUPMU_TOTALS_PENDING;

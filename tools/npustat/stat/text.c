@@ -64,10 +64,22 @@ static void describe(const struct stat_line *line, char *text, size_t size)
 			 floor(1000 * stat_line_coverage(line)) / 10);
 }
 
-static void print_line(FILE *out, const struct stat_line *line, int width)
+/* Of all runs together, since a mean could round to 0. */
+static void add_faults(const struct stat_state *state, uint64_t count, const char *what, char *text,
+		       size_t size)
+{
+	size_t used = strlen(text);
+
+	if (count)
+		snprintf(text + used, size - used, "  (%" PRIu64 " of %" PRIu64 " %s)", count,
+			 state->jobs, what);
+}
+
+static void print_line(FILE *out, const struct stat_state *state, const struct stat_line *line,
+		       int width)
 {
 	enum npupmu_quality quality = stat_line_quality(line);
-	char value[32] = "-", rest[128];
+	char value[32] = "-", rest[256];
 
 	if (quality == NPUPMU_UNKNOWN) {
 		snprintf(rest, sizeof(rest), "%s", why_unknown(line));
@@ -75,6 +87,10 @@ static void print_line(FILE *out, const struct stat_line *line, int width)
 		snprintf(value, sizeof(value), "%s%" PRIu64, quality == NPUPMU_EXACT ? "" : "~",
 			 series_mean(&line->series));
 		describe(line, rest, sizeof(rest));
+	}
+	if (line == &state->totals[TOTAL_JOBS]) {
+		add_faults(state, state->faults.failed, "failed", rest, sizeof(rest));
+		add_faults(state, state->faults.untimed, "not timed", rest, sizeof(rest));
 	}
 	print_start(out, value, line->name, *rest ? width : 0);
 	fprintf(out, "%s\n", rest + strspn(rest, " "));
@@ -158,10 +174,10 @@ void stat_print_text(FILE *out, const struct stat_state *state)
 
 	print_title(out, state);
 	for (i = 0; i < NR_TOTALS; i++)
-		print_line(out, &state->totals[i], width);
+		print_line(out, state, &state->totals[i], width);
 	for (i = 0; i < state->options.events.count; i++)
 		if (!state->lines[i].total)
-			print_line(out, &state->lines[i], width);
+			print_line(out, state, &state->lines[i], width);
 
 	for (use = state->uses; use; use = use->next)
 		print_use(out, state, use);

@@ -45,6 +45,8 @@ static void print_titles(struct csv *csv, const struct frame *frame)
 	}
 	for (i = 0; i < ARRAY_SIZE(sampled_titles); i++)
 		csv_text(csv, sampled_titles[i]);
+	csv_text(csv, "failed_jobs");
+	csv_text(csv, "untimed_jobs");
 	csv_end_record(csv);
 }
 
@@ -100,6 +102,8 @@ static void print_record(struct csv *csv, const struct view *view, const struct 
 		csv_real(csv, reading ? reading_coverage(reading) : NAN);
 	}
 	print_sampled(csv, row, strcmp(kind, "device") ? NULL : &device->sensors);
+	csv_real(csv, usage->failed);
+	csv_real(csv, usage->untimed);
 	csv_end_record(csv);
 }
 
@@ -114,7 +118,7 @@ static void print_device(struct csv *csv, const struct view *view,
 	row.usage = device->usage;
 	print_record(csv, view, &row, "device", NULL);
 	for (i = 0; i < device->info->nr_engines; i++) {
-		row.usage = (struct usage){ NAN, device->engine_busy_ns[i], NAN, NULL };
+		row.usage = (struct usage){ NAN, device->engine_busy_ns[i], NAN, NULL, NAN, NAN };
 		print_record(csv, view, &row, "engine", device->info->engines[i]);
 	}
 }

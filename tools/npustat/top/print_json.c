@@ -37,6 +37,8 @@ static void put_usage(struct json_object *object, const struct frame *frame,
 	size_t i;
 
 	put_whole(object, "jobs", usage->jobs);
+	put_whole(object, "failed_jobs", usage->failed);
+	put_whole(object, "untimed_jobs", usage->untimed);
 	put_whole(object, "busy_ns", usage->busy_ns);
 	put_whole(object, "queue_ns", usage->queue_ns);
 	json_put(object, "busy_percent", json_real(busy_percent(device, usage->busy_ns)));

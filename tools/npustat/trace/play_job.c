@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "metrics/faults.h"
 #include "play.h"
 
 #define NO_ENGINE UINT32_MAX
@@ -68,6 +69,8 @@ static const char *describe(const struct npupmu_job *job, const struct npupmu_de
 {
 	bool started = job->valid & NPUPMU_HAS_START;
 
+	if (job_is_untimed(job))
+		return "not timed";
 	if (job->status) {
 		snprintf(text, size, "%s: %s", started ? "failed" : "never started",
 			 strerror((int)(0U - job->status)));
@@ -102,7 +105,7 @@ void play_job(struct play *play, const struct recording_job *entry)
 		.end_ns = end_ns,
 		.name = entry->name_id ? recording_string(play->recording, entry->name_id) : "job",
 		.state = describe(job, &on->device, state, sizeof(state)),
-		.bad = job->status,
+		.bad = job_failed(job),
 		.step = FLOW_LAST,
 		.flow = ++play->last_flow,
 		.args = args,

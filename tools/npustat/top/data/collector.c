@@ -12,6 +12,8 @@
 #define RING_SIZE (1024 * 1024)
 /* In one interval. Later ones count as lost. */
 #define MAX_JOBS 131072
+/* One interval on the screen is easily missed. */
+#define FAILURES_SHOWN_S 30
 
 const char *default_event(size_t index)
 {
@@ -248,6 +250,21 @@ static void hand_over_jobs(struct collector *collector, struct frame *frame)
 	frame_set_jobs(frame, jobs, kept);
 }
 
+static void explain_failures(struct collector *collector, struct frame *frame, bool live)
+{
+	char *failures = frame_describe_failures(frame);
+	uint64_t age_s = (frame->sample->time_ns - collector->failures_ns) / NS_PER_S;
+
+	if (failures) {
+		free(collector->failures);
+		collector->failures = failures;
+		collector->failures_ns = frame->sample->time_ns;
+		frame_add_note(frame, format("%s", failures));
+	} else if (live && collector->failures && age_s < FAILURES_SHOWN_S) {
+		frame_add_note(frame, format("%ds ago, %s", (int)age_s, collector->failures));
+	}
+}
+
 static void explain_readers(const struct collector *collector, struct frame *frame)
 {
 	bool no_counts = !collector->counter && collector->plan.offered.count;
@@ -282,6 +299,7 @@ struct frame *collector_collect(struct collector *collector, const struct sampli
 		hand_over_jobs(collector, frame);
 		diagnose_frame(sampling->metrics, &collector->ledger, frame);
 		growth_mark(&collector->growth, frame);
+		explain_failures(collector, frame, sampling->live);
 		frame_explain(frame);
 		explain_readers(collector, frame);
 	} else {
@@ -301,6 +319,7 @@ void collector_close(struct collector *collector)
 	npupmu_reader_close(collector->recorder);
 	sample_put(collector->before);
 	free(collector->jobs);
+	free(collector->failures);
 	ledger_clear(&collector->ledger);
 	growth_clear(&collector->growth);
 }

@@ -38,6 +38,9 @@ struct collector {
 	struct job *jobs;
 	size_t nr_jobs;
 	uint64_t lost_jobs;
+	/* The note about the latest interval in which jobs failed, or NULL, and its end. */
+	char *failures;
+	uint64_t failures_ns;
 	struct ledger ledger;
 	struct growth growth;
 };

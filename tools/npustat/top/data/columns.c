@@ -28,6 +28,7 @@ static const struct {
 	[COLUMN_BUSY] = { "busy", "BUSY%", false, ALWAYS, 0 },
 	[COLUMN_MEMORY] = { "memory", "MEM", false, ALWAYS, 0 },
 	[COLUMN_JOBS] = { "jobs", "JOBS/s", false, ALWAYS, 0 },
+	[COLUMN_FAILED] = { "failed", "FAILED", false, ALWAYS, 0 },
 	[COLUMN_WAIT] = { "wait", "WAIT", false, ALWAYS, 0 },
 	[COLUMN_P50] = { "p50", "P50", false, ALWAYS, 0 },
 	[COLUMN_P99] = { "p99", "P99", false, ALWAYS, 0 },
@@ -68,6 +69,8 @@ static void add_fixed(struct columns *columns, const struct view *view, enum col
 	if (!(fixed[kind].shown & grouping) || (kind == COLUMN_DEVICE && view->nr_devices < 2))
 		return;
 	if (kind == COLUMN_MEMORY && !shows_memory(view->frame))
+		return;
+	if (kind == COLUMN_FAILED && !view->frame->faults.failed)
 		return;
 	*column = (struct column){
 		.kind = kind,
@@ -137,6 +140,8 @@ static double number_of(const struct column *column, const struct row *row)
 		return row->memory_bytes;
 	case COLUMN_JOBS:
 		return per_second(row->device, row->usage.jobs);
+	case COLUMN_FAILED:
+		return row->usage.failed;
 	case COLUMN_WAIT:
 		return row->wait_ns;
 	case COLUMN_P50:

@@ -159,13 +159,15 @@ void diagnose(const struct metrics *metrics, const struct frame *frame,
 	sample.valid = take_figure(&sample.jobs, usage->jobs, NPUPMU_HAS_JOBS) |
 		       take_figure(&sample.busy_ns, usage->busy_ns, NPUPMU_HAS_BUSY) |
 		       take_figure(&sample.queue_ns, usage->queue_ns, NPUPMU_HAS_QUEUE);
+	take_figure(&sample.faults.failed, usage->failed, 0);
+	take_figure(&sample.faults.untimed, usage->untimed, 0);
 	/* Waits are known only from jobs that have ended. */
 	if (context && context->waits.jobs)
 		sample.waits = &context->waits;
 	metrics_evaluate(metrics, &sample, report);
 
 	/* With no jobs to go by, even "idle" would be a guess. */
-	if (context && context->sampled)
+	if (context && context->sampled && !sample.faults.failed)
 		report->verdict = (struct verdict){
 			.kind = VERDICT_UNKNOWN,
 			.name = "unknown",

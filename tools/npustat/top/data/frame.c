@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <math.h>
 #include <stdlib.h>
 
 #include "frame.h"
@@ -76,6 +77,51 @@ static int compare_durations(const void *first, const void *second, void *data)
 		     jobs[*(const size_t *)second].record.busy_ns);
 }
 
+static void set_faults(struct usage *usage, bool known, struct faults faults)
+{
+	known &= !isnan(usage->jobs);
+	usage->failed = known ? (double)faults.failed : NAN;
+	usage->untimed = known ? (double)faults.untimed : NAN;
+}
+
+static void count_device_faults(const struct frame *frame, struct frame_device *device)
+{
+	bool all_seen = !device->whole || device->info->rights & NPUPMU_RIGHT_ALL;
+	struct faults faults = {};
+	size_t i;
+
+	for (i = 0; i < frame->nr_jobs; i++) {
+		const struct npupmu_job *job = &frame->jobs[i].record;
+
+		if (job->device == device->info->number && job->end_ns > device->from_ns)
+			faults_add(&faults, job);
+	}
+	set_faults(&device->usage, frame->has_jobs && all_seen, faults);
+}
+
+static void count_faults(struct frame *frame)
+{
+	struct faults *faults = allocate(frame->nr_parts, sizeof(*faults));
+	size_t i;
+
+	for (i = 0; i < frame->nr_jobs; i++) {
+		const struct job *job = &frame->jobs[i];
+
+		faults_add(&frame->faults, &job->record);
+		if (job->part != NO_PART)
+			faults_add(&faults[job->part], &job->record);
+	}
+	for (i = 0; i < frame->nr_parts; i++) {
+		struct part *part = &frame->parts[i];
+		bool recorded = part->kind == PART_CONTEXT || part->kind == PART_EXITED;
+
+		set_faults(&part->usage, frame->has_jobs && recorded, faults[i]);
+	}
+	for (i = 0; i < frame->nr_devices; i++)
+		count_device_faults(frame, &frame->devices[i]);
+	free(faults);
+}
+
 void frame_set_jobs(struct frame *frame, struct job *jobs, size_t count)
 {
 	size_t i;
@@ -88,6 +134,7 @@ void frame_set_jobs(struct frame *frame, struct job *jobs, size_t count)
 		frame->by_duration[i] = i;
 	}
 	qsort_r(frame->by_duration, count, sizeof(size_t), compare_durations, jobs);
+	count_faults(frame);
 }
 
 void frame_add_note(struct frame *frame, char *note)

@@ -98,6 +98,7 @@ struct frame {
 	size_t *by_duration;
 	size_t nr_jobs;
 	uint64_t lost_jobs;
+	struct faults faults;
 
 	/* What a reader of the figures must know, a sentence each. */
 	char **notes;
@@ -113,10 +114,12 @@ enum counting {
 
 /* Fills in the devices and parts of a frame that has its sample and events. */
 void frame_subtract(struct frame *frame, const struct sample *before, enum counting counting);
-/* Takes over @jobs, and finds their parts. */
+/* Takes over @jobs, finds their parts, and counts those that failed. */
 void frame_set_jobs(struct frame *frame, struct job *jobs, size_t count);
 /* Takes over @note. */
 void frame_add_note(struct frame *frame, char *note);
+/* Says how many jobs failed, and whose was the last; or returns NULL. The caller frees it. */
+char *frame_describe_failures(const struct frame *frame);
 /* Adds the notes about rights, inexact devices and lost records. */
 void frame_explain(struct frame *frame);
 void frame_free(struct frame *frame);

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* The sentences that say what a frame's figures leave out. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
 #include "frame.h"
 #include "memory.h"
+#include "output/units.h"
 
 static bool lacks(const struct npupmu_device *device, uint32_t rights)
 {
@@ -105,6 +107,29 @@ static void add_caveat(struct frame *frame, size_t index)
 		frame_add_note(frame, format("%s and %zu more: %s.", name, count - 1, text));
 }
 
+char *frame_describe_failures(const struct frame *frame)
+{
+	const struct npupmu_device *device;
+	const struct npupmu_job *job;
+	size_t i = frame->nr_jobs;
+	char pid[24] = "";
+
+	if (!frame->faults.failed)
+		return NULL;
+	do
+		job = &frame->jobs[--i].record;
+	while (!job_failed(job));
+
+	device = npupmu_devices_find_number(npupmu_snapshot_devices(frame->sample->snapshot),
+					    job->device);
+	if (job->owner.valid & NPUPMU_HAS_PID)
+		snprintf(pid, sizeof(pid), " (PID %u)", job->owner.pid);
+	return format("%" PRIu64 " job%s failed%s %s%s on %s, %s.", frame->faults.failed,
+		      plural(frame->faults.failed), frame->faults.failed > 1 ? "; the last:" : ":",
+		      job->owner.command, pid, device ? device->name : "a device that has gone",
+		      job_status_name(job));
+}
+
 void frame_explain(struct frame *frame)
 {
 	size_t i;
@@ -120,6 +145,8 @@ void frame_explain(struct frame *frame)
 		i++;
 	if (i < frame->nr_parts)
 		frame_add_note(frame, format("Memory marked + has only grown."));
+	if (frame->faults.untimed)
+		frame_add_note(frame, format(UNTIMED_JOBS ".", frame->faults.untimed));
 	if (frame->lost_jobs)
 		frame_add_note(frame, format("%" PRIu64
 					     " job records were lost, so job times are estimates.",

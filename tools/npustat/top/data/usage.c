@@ -134,6 +134,8 @@ void usage_add(struct usage *usage, const struct usage *other, size_t nr_reading
 	usage->jobs += other->jobs;
 	usage->busy_ns += other->busy_ns;
 	usage->queue_ns += other->queue_ns;
+	usage->failed += other->failed;
+	usage->untimed += other->untimed;
 	for (i = 0; i < nr_readings; i++) {
 		usage->readings[i].value += other->readings[i].value;
 		usage->readings[i].stands_for_ns += other->readings[i].stands_for_ns;

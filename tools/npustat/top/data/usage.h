@@ -47,6 +47,8 @@ struct usage {
 	double jobs, busy_ns, queue_ns;
 	/* Indexed like the event set. */
 	struct reading *readings;
+	/* Of the jobs, going by their records. */
+	double failed, untimed;
 };
 
 /* With a NULL @change, all is unknown. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "top/data/columns.h"
 #include "ui.h"
@@ -71,8 +70,10 @@ static void draw_job(struct pen pen, const struct npupmu_job *job, bool inexact)
 	name.end = pen.end - TIME_WIDTH * (1 + has_wait);
 	if (has_wait)
 		pen_print(&name, STYLE_FAINT, "%" PRIu64 " ", job->id);
-	if (job->status)
-		pen_print(&name, STYLE_BAD, "%s ", strerrorname_np(-job->status) ?: "failed");
+	if (job_is_untimed(job))
+		pen_print(&name, STYLE_WARNING, "untimed ");
+	else if (job->status)
+		pen_print(&name, STYLE_BAD, "%s ", job_status_name(job));
 	pen_print(&name, STYLE_PLAIN, "%s", *job->name ? job->name : "-");
 
 	pen.x = most(pen.x, name.end);

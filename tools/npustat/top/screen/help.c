@@ -36,6 +36,7 @@ static const struct {
 	{ "MEM", "Its memory on the device, sampled; + if that has only grown" },
 	{ "WAIT", "Mean time in the queue, of the jobs that ended in the interval" },
 	{ "P50 P99", "The median and 99th percentile of those jobs' times" },
+	{ "FAILED", "Jobs that ended in an error, if any did; then no BOUND is given" },
 	{ "BOUND", "Its limit: compute, memory, the queue behind others, the host" },
 	{ "(exited)", "Work in this interval by processes that have since ended" },
 	{ "(hidden)", "Work that your rights hide" },

@@ -16,6 +16,7 @@ static const struct {
 	[COLUMN_WAIT] = { 6, 6, 10 },	 [COLUMN_P50] = { 8, 6, 10 },
 	[COLUMN_P99] = { 8, 6, 10 },	 [COLUMN_BOUND] = { 7, 7, 7 },
 	[COLUMN_MEMORY] = { 5, 6, 10 },	 [COLUMN_EVENT] = { 10, 6, 72 },
+	[COLUMN_FAILED] = { 1, 6, 10 },
 };
 
 static int rank_of_column(const struct layout *layout, const struct view *view, size_t index)

@@ -56,6 +56,8 @@ static enum style style_of(const struct column *column, const struct row *row, c
 {
 	if (column->kind == COLUMN_MEMORY && row->memory_growing)
 		return STYLE_WARNING;
+	if (column->kind == COLUMN_FAILED && row->usage.failed > 0)
+		return STYLE_BAD;
 	if (!strcmp(text, "-") || (row->usage.busy_ns == 0 && !row->in_flight))
 		return STYLE_FAINT;
 	if (column->kind == COLUMN_BOUND && row->context)
