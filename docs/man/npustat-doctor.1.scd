@@ -21,6 +21,9 @@ and whether the kernel has accelerators that npu-pmu does not list.
 Each finding is *ok*, a *note* or a *fail*, and a gap comes with its fix. It changes
 nothing. Run it as the user who has the trouble.
 
+It says if a device has no cycle counter. If a device's counter back end is off, is
+not installed or refused the device, it names the module and the fix.
+
 # OPTIONS
 
 *--root* _dir_

@@ -18,6 +18,9 @@ If none does, it gives the nearest names and exits with 2.
 An event with *yes* under COUNTER takes one of the device's programmable counters.
 When more are wanted than there are counters, they take turns and are estimated.
 
+A line above a device's events says if it has no cycle counter, or if its counter
+back end is off. Count *busy_ns* there, which is *npu/busy_ns/* in perf.
+
 # OPTIONS
 
 *--device* _device_

@@ -16,7 +16,7 @@ MS = 1_000_000
 
 UNSEEN, CONTEXT, EXITED, FORGOTTEN, UNATTRIBUTED = range(5)
 OWN, TENANT, COUNTERS, DEVICE, ALL = (1 << bit for bit in range(5))
-SIMULATED, BYPASSABLE, NO_QUEUE_TIME = 1, 2, 4
+SIMULATED, BYPASSABLE, NO_QUEUE_TIME, COUNTS_ON_REQUEST, NO_CYCLE_COUNTER = 1, 2, 4, 8, 16
 INFERRED, OUTSTANDING = 1, 2
 # The tick at which the first interval ends: two snapshots come before it.
 FIRST = 3
@@ -32,8 +32,9 @@ def _hex(text):
 
 
 def device(number=1, engines=1, flags=SIMULATED, timing=0, rights=OWN | COUNTERS | DEVICE | ALL,
-           name=None):
-    return f"device {number} {engines} {flags} {timing} {rights} {_hex(name or f'npu{number}')}"
+           name=None, driver="npusim", banks=1):
+    return (f"device {number} {engines} {flags} {timing} {rights} {_hex(name or f'npu{number}')} "
+            f"{_hex(driver)} {banks}")
 
 
 def account(command="", pid=0, rate=0, ms=1, wait_ms=0, stalls=0, uid=70001, cgroup="/a",

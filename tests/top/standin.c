@@ -4,10 +4,10 @@
  * second of made-up time, so all rates are exact. It reads the file $STANDIN_SCENE anew for each
  * question. Text there is in hexadecimal, and tests/top/scene.py writes it:
  *
- *   device NUMBER ENGINES FLAGS TIMING RIGHTS NAME
+ *   device NUMBER ENGINES FLAGS TIMING RIGHTS NAME DRIVER BANKS
  *   account DEVICE KIND ID PID UID CGROUP_ID FIRST_TICK LAST_TICK JOBS JOBS_A_TICK JOB_NS \
  *           WAIT_NS STALL_PERCENT CGROUP COMMAND [ERRNO]
- *   block | absent | lossy | no-readers
+ *   block | absent | lossy | no-readers | answers
  *
  * An account of kind 0 is in its device's totals, but cannot be seen. A context's first job in each
  * tick ends with ERRNO.
@@ -91,12 +91,10 @@ static void take_device(struct gathering *g, void *unused __attribute__((unused)
 	struct npupmu_device device = {
 		.valid = NPUPMU_HAS_RIGHTS | NPUPMU_HAS_SUSPENDED,
 		.source = "driver",
-		.driver = "npusim",
 		.sysfs_path = "",
 		.device_class = NPUPMU_CLASS_NPU,
 		.engines = engine_names,
 		.banks = &bank,
-		.nr_banks = 1,
 	};
 
 	device.number = number();
@@ -106,7 +104,10 @@ static void take_device(struct gathering *g, void *unused __attribute__((unused)
 	device.timing = number();
 	device.rights = number();
 	device.name = text(g->list);
-	list_add(g->list, &device);
+	device.driver = text(g->list);
+	device.nr_banks = number();
+	if (!g->query.device || g->query.device == device.number)
+		list_add(g->list, &device);
 }
 
 static int gather_devices(struct gathering *g)
@@ -120,8 +121,17 @@ static int gather_devices(struct gathering *g)
 static void take_events(struct gathering *g, void *unused __attribute__((unused)))
 {
 	struct npupmu_event event = { .device = number(), .engines = 0xff, .unit = "things" };
+	const struct npupmu_device *device = npupmu_devices_find_number(g->devices, event.device);
 	size_t i;
 
+	if (!device)
+		return;
+	if (!device->nr_banks) {
+		event.name = "busy_ns";
+		event.description = "Made up for the tests";
+		list_add(g->list, &event);
+		return;
+	}
 	for (i = 0; i < NR_EVENTS; i++) {
 		event.id = FIRST_EVENT + i;
 		event.flags = NPUPMU_EVENT_HARDWARE | (i ? NPUPMU_EVENT_NEEDS_COUNTER : 0);
@@ -285,6 +295,11 @@ const struct source __wrap_module_source = {
 	.gather[TOPIC_EVENTS] = gather_events,
 	.gather[TOPIC_ACCOUNTS] = gather_accounts,
 };
+
+int __wrap_npupmu_probe(struct npupmu *handle, enum npupmu_feature feature __attribute__((unused)))
+{
+	return scene_has("answers") ? 0 : fail(handle, -ENOPKG, "the npu_pmu module is not loaded");
+}
 
 int __wrap_npupmu_reader_open(struct npupmu *handle, const struct npupmu_reader_options *options,
 			      struct npupmu_reader **reader)

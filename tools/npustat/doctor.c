@@ -193,6 +193,18 @@ static void check_rights(struct doctor *doctor)
 	npupmu_rights_free(rights);
 }
 
+static void report_caveat(struct doctor *doctor, const struct npupmu_device *device,
+			  const struct caveat *caveat)
+{
+	const char *fix = caveat->fix;
+	char folder[64];
+
+	snprintf(folder, sizeof(folder), "/sys/module/%s", caveat->module ?: "");
+	if (caveat->module && doctor_has_file(doctor, folder))
+		fix = "it is loaded, so it refused the device: sudo dmesg | grep npu_pmu says why";
+	doctor_report(doctor, FINDING_NOTE, "device", fix, "%s: %s", device->name, caveat->text);
+}
+
 static void check_device(struct doctor *doctor, const struct npupmu_device *device)
 {
 	struct caveats caveats = caveats_of(device);
@@ -201,8 +213,7 @@ static void check_device(struct doctor *doctor, const struct npupmu_device *devi
 	doctor_report(doctor, FINDING_OK, "device", NULL, "%s: the source of its jobs is '%s'",
 		      device->name, device->source);
 	for (i = 0; i < caveats.count; i++)
-		doctor_report(doctor, FINDING_NOTE, "device", caveats.items[i]->fix, "%s: %s",
-			      device->name, caveats.items[i]->text);
+		report_caveat(doctor, device, caveats.items[i]);
 	for (i = 0; i < device->nr_banks; i++) {
 		if (__builtin_popcountll(device->banks[i].engines) < 2)
 			continue;

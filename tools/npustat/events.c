@@ -9,7 +9,6 @@
 #include "cli/rows.h"
 #include "commands.h"
 #include "escape.h"
-#include "suggest.h"
 
 static const char usage[] =
 	"Usage: npustat events [--device DEVICE] [--json | --csv | --names] [WORD]\n"
@@ -94,7 +93,7 @@ static int put_events(const struct catalog *catalog, const struct events_options
 		if (mentions(event, options->word) && (int)strlen(event->name) >= width)
 			width = strlen(event->name) + 1;
 	if (!width && options->word)
-		return complain_no_event(catalog->events, options->word);
+		return catalog_complain_no_event(catalog, options->word);
 	if (!width && rows.format == REPORT_TEXT && !options->names)
 		puts("There is no device. npustat doctor says why.");
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "catalog.h"
+#include "caveats.h"
 #include "commands.h"
 #include "escape.h"
 #include "metrics/metrics.h"
@@ -81,26 +82,62 @@ void catalog_free(struct catalog *catalog)
 	catalog->events = NULL;
 }
 
+static bool means_cycles(const char *name)
+{
+	return !strcmp(name, "cycles") || !strcmp(name, "active_cycles");
+}
+
 /* These can be asked for before any device offers them. */
 static bool is_permanent(const char *name)
 {
-	static const char *const names[] = { "jobs", "busy_ns", "queue_ns", "cycles",
-					     "active_cycles" };
+	return means_cycles(name) || !strcmp(name, "jobs") || !strcmp(name, "busy_ns") ||
+	       !strcmp(name, "queue_ns");
+}
+
+static int complain_no_cycles(const struct npupmu_device *device)
+{
+	return complain(EXIT_USAGE, "cannot count cycles on %s: %s", device->name,
+			caveat_about_cycles(device)->text);
+}
+
+int catalog_check_cycles(const struct catalog *catalog, const char *name)
+{
+	const struct npupmu_device *device, *lacking = NULL;
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(names[i], name))
-			return true;
-	return false;
+	if (!means_cycles(name) || npupmu_events_find(catalog->events, 0, name))
+		return 0;
+	for (i = 0; (device = npupmu_devices_get(catalog->devices, i)); i++) {
+		/* Its samples may have cycles, although it lists no such event. */
+		if (device->timing == NPUPMU_TIMING_SAMPLED)
+			return 0;
+		if (!lacking && device->flags & NPUPMU_DEVICE_NO_CYCLE_COUNTER)
+			lacking = device;
+	}
+	return lacking ? complain_no_cycles(lacking) : 0;
+}
+
+int catalog_complain_no_event(const struct catalog *catalog, const char *name)
+{
+	const struct npupmu_device *device;
+	size_t i;
+
+	for (i = 0; means_cycles(name) && (device = npupmu_devices_get(catalog->devices, i)); i++)
+		if (caveat_about_cycles(device))
+			return complain_no_cycles(device);
+	return complain_no_event(catalog->events, name);
 }
 
 int catalog_check_events(const struct catalog *catalog, const struct event_names *events)
 {
 	const char *const *name;
 
-	for (name = events->names; *name; name++)
+	for (name = events->names; *name; name++) {
 		if (!is_permanent(*name) && !npupmu_events_find(catalog->events, 0, *name))
 			return complain_no_event(catalog->events, *name);
+		if (catalog_check_cycles(catalog, *name))
+			return EXIT_USAGE;
+	}
 	return 0;
 }
 

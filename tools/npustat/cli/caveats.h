@@ -9,8 +9,10 @@
 #define CAVEATS_MAX 6
 
 struct caveat {
-	/* The code is permanent, for scripts. */
+	/* The code is permanent, for scripts. A normal state has no fix. */
 	const char *code, *text, *fix;
+	/* The back end that is missing, or NULL. */
+	const char *module;
 };
 
 struct caveats {
@@ -21,6 +23,8 @@ struct caveats {
 
 /* There are none if @device is NULL. */
 struct caveats caveats_of(const struct npupmu_device *device);
+/* Why the device offers no cycles, or NULL if that is not known. */
+const struct caveat *caveat_about_cycles(const struct npupmu_device *device);
 /* A line for each: "PREFIXNAME: TEXT". */
 void caveats_print(FILE *out, const char *prefix, const struct npupmu_device *device);
 

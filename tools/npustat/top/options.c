@@ -106,25 +106,41 @@ static int copy_text(char *to, size_t size, const char *text, const char *what)
 static int parse_events(struct npupmu *npu, char *list, struct sampling *sampling)
 {
 	const struct npupmu_event *event;
-	struct npupmu_events *events;
+	struct catalog catalog = {};
 	int status = EXIT_SUCCESS;
 	const char *name;
 
-	if (npupmu_events_list(npu, NULL, &events))
+	if (catalog_refresh(&catalog, npu))
 		return complain(EXIT_FAILURE, "%s; try npustat doctor", npupmu_error(npu));
 
 	sampling->chosen = true;
 	while (!status && (name = strsep(&list, ","))) {
-		event = npupmu_events_find(events, 0, name);
+		event = npupmu_events_find(catalog.events, 0, name);
 		if (!event)
-			status = complain_no_event(events, name);
+			status = catalog_complain_no_event(&catalog, name);
 		/* The others have columns of their own. */
 		else if (event->flags & NPUPMU_EVENT_HARDWARE &&
 			 !event_set_add(&sampling->events, event->name))
 			status = complain(EXIT_USAGE, "at most %d events can be shown",
 					  NPUPMU_MAX_EVENTS);
 	}
-	npupmu_events_free(events);
+	catalog_free(&catalog);
+	return status;
+}
+
+/* Again, since --device and --class may come after -e. */
+static int check_cycles(struct npupmu *npu, const struct top_options *options)
+{
+	struct catalog catalog;
+	int status;
+
+	if (event_set_find(&options->sampling.events, "cycles") < 0)
+		return EXIT_SUCCESS;
+	status = catalog_load(&catalog, npu, *options->view.device ? options->view.device : NULL,
+			      0);
+	if (!status)
+		status = catalog_check_cycles(&catalog, "cycles");
+	catalog_free(&catalog);
 	return status;
 }
 
@@ -267,5 +283,5 @@ int top_parse(struct npupmu *npu, int argc, char **argv, struct top_options *opt
 		options->frames = 1;
 		options->print = options->print ?: print_table;
 	}
-	return check_sort(options);
+	return check_sort(options) ?: check_cycles(npu, options);
 }
