@@ -48,6 +48,11 @@ long as their list.
 
 A device's _number_ may pass to a later device, but its _serial_ does not.
 
+*NPUPMU_DEVICE_NO_CYCLE_COUNTER* in its _flags_ says that the hardware has none: count
+*busy_ns*. *NPUPMU_DEVICE_COUNTS_ON_REQUEST* says that its counters belong to a stock
+driver, and run only while a watcher asks; see *npupmu_reader_open*(3). If such a
+device has no bank, its back end is off, is not installed or refused it.
+
 A device that the module does not know has *NPUPMU_TIMING_SAMPLED*, a number from
 *NPUPMU_FIRST_SAMPLED_DEVICE*, and only the event *busy_ns*. Hotplug does not tell
 of it, and a query with *NPUPMU_QUERY_MODULE_ONLY* leaves it out.

@@ -31,6 +31,14 @@ A reader takes the jobs that its opener may see, that pass its filter, and that
 finish after it was opened. It has its _events_ counted for them, and gives the
 counts in that order. Its options cannot be changed: open another.
 
+## Counters
+
+With *NPUPMU_READER_BACKGROUND* in _flags_, it takes only the counters that other
+watchers leave spare. On a device with *NPUPMU_DEVICE_COUNTS_ON_REQUEST* it then does
+not start the counters, and its counts are unknown unless another watcher has them
+counted. Adding *NPUPMU_READER_REQUEST_COUNTS* starts them. A reader that is not in
+the background always does.
+
 ## Records
 
 _records_ is the set of types wanted. With none, the reader has only totals.
@@ -44,6 +52,9 @@ is negative.
 number. It makes no system call. Only 0 means that the ring is empty. The records
 last until the next read, and hold no room in the ring. Types that the library
 does not know are skipped.
+
+A job's _status_ is 0 or a negative errno. *-ENOBUFS* means that the observer could
+not time it, not that it failed.
 
 A full ring drops records and never holds up a job. *NPUPMU_RECORD_LOST* then
 says how many; it comes before the next record that fits, or after the next

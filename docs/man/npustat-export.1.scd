@@ -47,7 +47,8 @@ grant --uid npustat-exporter all
 
 *-e*, *--events* _event_,...
 	Count up to 8 hardware events, in place of macs, cycles, read_bytes and
-	write_bytes. Each is counted on the devices that offer it.
+	write_bytes. Each is counted on the devices that offer it. Counters that belong
+	to a stock driver are started only with this option.
 
 *--no-events*
 	Leave the hardware counters alone.

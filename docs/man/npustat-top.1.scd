@@ -44,7 +44,9 @@ A *~* marks an estimate, and *-* is unknown.
 
 *-e*, *--events* _a_,_b_...
 	The counters to show as rates. They compete with other watchers' events,
-	whereas the default ones take only spare counters.
+	whereas the default ones take only spare counters. Counters that belong to a
+	stock driver start only with this option or the *e* key; until then, their counts
+	are unknown.
 
 *-g*, *--group* *context*|*process*|*user*|*cgroup*
 	What a row stands for.

@@ -7,7 +7,7 @@
  *   device NUMBER ENGINES FLAGS TIMING RIGHTS NAME DRIVER BANKS
  *   account DEVICE KIND ID PID UID CGROUP_ID FIRST_TICK LAST_TICK JOBS JOBS_A_TICK JOB_NS \
  *           WAIT_NS STALL_PERCENT CGROUP COMMAND [ERRNO]
- *   block | absent | lossy | no-readers | answers
+ *   block | absent | lossy | no-readers | profiler | answers
  *
  * An account of kind 0 is in its device's totals, but cannot be seen. A context's first job in each
  * tick ends with ERRNO.
@@ -42,6 +42,7 @@ struct npupmu_reader {
 
 static uint64_t tick, epoch_ns;
 static unsigned int counters_wanted;
+static bool requested;
 static struct npupmu_record records[MAX_RECORDS];
 static size_t nr_records, nr_read;
 
@@ -152,6 +153,8 @@ static void add_account(struct gathering *g, struct npupmu_account *account, uin
 {
 	struct npupmu_count *counts = list_alloc(g->list, NR_EVENTS * sizeof(*counts));
 	const struct npupmu_device *device = account->device;
+	bool off = device->flags & NPUPMU_DEVICE_COUNTS_ON_REQUEST && !requested &&
+		   !scene_has("profiler");
 	size_t i;
 
 	for (i = 0; i < NR_EVENTS; i++) {
@@ -160,6 +163,9 @@ static void add_account(struct gathering *g, struct npupmu_account *account, uin
 
 		counts[i] = (struct npupmu_count){ FIRST_EVENT + i, 0, raw / turns,
 						   account->busy_ns, account->busy_ns / turns };
+		if (off)
+			counts[i] = (struct npupmu_count){ FIRST_EVENT + i,
+							   .wanted_ns = account->busy_ns };
 	}
 	account->counts = counts;
 	account->nr_counts = device->rights & NPUPMU_RIGHT_COUNTERS ? NR_EVENTS : 0;
@@ -312,6 +318,9 @@ int __wrap_npupmu_reader_open(struct npupmu *handle, const struct npupmu_reader_
 	if (options->events)
 		for (counters_wanted = 0, name = options->events; *name; name++)
 			counters_wanted += !!strcmp(*name, "cycles");
+	if (options->events)
+		requested = !(options->flags & NPUPMU_READER_BACKGROUND) ||
+			    options->flags & NPUPMU_READER_REQUEST_COUNTS;
 	*reader = options->records ? &with_ring : &without_ring;
 	return 0;
 }

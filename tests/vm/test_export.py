@@ -118,6 +118,18 @@ class Totals(ExportCase):
         self.scene(device(), account(jobs=3))
         self.assertJobs(exporter.scrape(), a=17, b=100, unattributed=1)
 
+    def test_counters_on_request_run_only_for_chosen_events(self):
+        self.scene(device(flags=scene.COUNTS_ON_REQUEST), account("busy", 1, rate=2),
+                   account("idle", 2, cgroup="/b"))
+        exporter = self.start()
+        exporter.scrape()
+        page = exporter.scrape()
+        self.assertEqual(page.find("npu_events_total") + page.find("npu_cgroup_events_total"), [])
+
+        exporter = self.start("-e", "cycles")
+        before, after = (exporter.scrape().value("npu_events_total") for _ in range(2))
+        self.assertEqual(after - before, 2 * scene.MS)
+
     def test_what_is_unknown_is_absent(self):
         self.scene(device(flags=scene.NO_QUEUE_TIME), device(2, rights=scene.OWN),
                    account(rate=1), account(rate=1, on=2))

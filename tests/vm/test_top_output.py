@@ -117,6 +117,31 @@ class Figures(scene.Case):
             self.assertRegex(text, r"train .* ~55.0 +10 +- +~55.0ms")
 
 
+class CountsOnRequest(scene.Case):
+    NOTE = "Counters start on request: use -e, or the e key."
+
+    def cycles(self, options="", *more):
+        self.scene(device(flags=scene.COUNTS_ON_REQUEST), account("busy", 1, rate=2),
+                   account("idle", 2), *more)
+        frame, = self.frames(f"--once {options}")
+        rows = *frame["contexts"], frame["devices"][0]["exited"], frame["devices"][0]["total"]
+        return [row["events"]["cycles"]["value"] for row in rows], frame["notes"]
+
+    def test_they_are_unknown_until_someone_asks(self):
+        self.assertEqual(self.cycles(), ([None] * 4, [self.NOTE]))
+        self.assertEqual(self.cycles("-e cycles"), ([2 * MS, 0, 0, 2 * MS], []))
+        self.assertEqual(self.cycles("", "profiler")[0], [2 * MS, 0, 0, 2 * MS])
+
+    def test_the_picker_asks(self):
+        self.cycles()
+        terminal = self.live()
+        terminal.shows(self.NOTE)
+        terminal.press("e")
+        terminal.shows("change the choice to start them")
+        terminal.press("Space", "Space", "Escape")
+        terminal.shows("exited", without="on request")
+
+
 class Failures(scene.Case):
     def load(self, error, **more):
         self.scene(device(**more), account("hung", 7, rate=6, ms=100, stalls=90, error=error),

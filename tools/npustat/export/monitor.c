@@ -124,6 +124,9 @@ static void adjust_readers(struct monitor *monitor)
 		monitor->has_module_device = true;
 		if (device_grants(book->device, NPUPMU_RIGHT_DEVICE))
 			flags |= NPUPMU_READER_WHOLE_DEVICE;
+		if (book->device->flags & NPUPMU_DEVICE_COUNTS_ON_REQUEST &&
+		    monitor->books.options->chose_events)
+			flags |= NPUPMU_READER_REQUEST_COUNTS;
 		if (!device_grants(book->device, NPUPMU_RIGHT_ALL))
 			hidden = book->name;
 		for (event = 0; event < EXPORT_MAX_EVENTS; event++)

@@ -60,6 +60,8 @@ void series_put_amounts(struct expo *expo, const struct books *books,
 {
 	const struct event_names *events = &books->options->events;
 	const struct book *book = holder->book;
+	bool unasked = book->device->flags & NPUPMU_DEVICE_COUNTS_ON_REQUEST &&
+		       !books->options->chose_events;
 	size_t i;
 
 	if (family->needs) {
@@ -71,8 +73,8 @@ void series_put_amounts(struct expo *expo, const struct books *books,
 	for (i = 0; i < events->count; i++) {
 		if (!book->events[i] || !device_grants(book->device, NPUPMU_RIGHT_COUNTERS))
 			continue;
-		/* An event that has had no counter for any of the work is unknown, not 0. */
-		if (family->amount == AMOUNT_EVENTS && amounts->of[AMOUNT_BUSY] &&
+		/* An event that has had no counter for any work, or is to have none, is not 0. */
+		if (family->amount == AMOUNT_EVENTS && (amounts->of[AMOUNT_BUSY] || unasked) &&
 		    !amounts->of[AMOUNT_COUNTED + i] && !amounts->of[AMOUNT_EVENTS + i])
 			continue;
 		series_begin(expo, holder, "");

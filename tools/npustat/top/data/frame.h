@@ -135,6 +135,12 @@ static inline bool is_sampled(const struct npupmu_device *device)
 	return device->timing == NPUPMU_TIMING_SAMPLED;
 }
 
+/* It has counters, which a background reader does not start. */
+static inline bool counts_on_request(const struct npupmu_device *device)
+{
+	return device->flags & NPUPMU_DEVICE_COUNTS_ON_REQUEST && device->nr_banks;
+}
+
 static inline int order(uint64_t a, uint64_t b)
 {
 	return (a > b) - (a < b);

@@ -35,6 +35,11 @@ static bool hides_counters(const struct npupmu_device *device)
 	return lacks(device, NPUPMU_RIGHT_COUNTERS);
 }
 
+static bool awaits_request(const struct npupmu_device *device)
+{
+	return counts_on_request(device) && !hides_counters(device);
+}
+
 static bool is_bypassable(const struct npupmu_device *device)
 {
 	return device->flags & NPUPMU_DEVICE_BYPASSABLE;
@@ -79,6 +84,7 @@ static const struct {
 	{ shows_own_jobs, "Your rights show only your own jobs; see npustat policy check" },
 	{ shows_tenants, "Your rights hide other tenants' jobs; see npustat policy check" },
 	{ hides_counters, "Your rights hide the hardware counts" },
+	{ awaits_request, "Counters start on request: use -e, or the e key" },
 	{ has_profiling_off, "Times are unknown until root sets the device's profiling in sysfs" },
 	{ could_be_observed,
 	  "The module would add jobs, waits and brief processes; see npustat doctor" },
@@ -140,7 +146,8 @@ void frame_explain(struct frame *frame)
 		return;
 	}
 	for (i = 0; i < ARRAY_SIZE(caveats); i++)
-		add_caveat(frame, i);
+		if (frame->background || caveats[i].applies != awaits_request)
+			add_caveat(frame, i);
 	for (i = 0; i < frame->nr_parts && !frame->parts[i].memory_growing;)
 		i++;
 	if (i < frame->nr_parts)

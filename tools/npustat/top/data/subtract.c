@@ -308,6 +308,24 @@ static void subtract_device(struct frame *frame, struct frame_device *device,
 	add_whole(&s, s.before.whole || !earlier, sees_all);
 }
 
+/* An idle part has an exact 0, which would suggest that the counters are running. */
+static void forget_uncounted(struct frame *frame, struct frame_device *device, size_t first_part)
+{
+	size_t event, i;
+
+	for (event = 0; event < frame->events.count; event++) {
+		bool counted = device->usage.readings[event].counted_ns > 0;
+
+		for (i = first_part; i < frame->nr_parts; i++)
+			counted |= frame->parts[i].usage.readings[event].counted_ns > 0;
+		if (counted)
+			continue;
+		device->usage.readings[event].value = NAN;
+		for (i = first_part; i < frame->nr_parts; i++)
+			frame->parts[i].usage.readings[event].value = NAN;
+	}
+}
+
 void frame_subtract(struct frame *frame, const struct sample *before, enum counting counting)
 {
 	const struct npupmu_devices *devices = npupmu_snapshot_devices(frame->sample->snapshot);
@@ -317,7 +335,11 @@ void frame_subtract(struct frame *frame, const struct sample *before, enum count
 	frame->nr_devices = npupmu_devices_count(devices);
 	frame->devices = allocate(frame->nr_devices, sizeof(*frame->devices));
 	for (i = 0; i < frame->nr_devices; i++) {
+		size_t first_part = frame->nr_parts;
+
 		frame->devices[i].info = npupmu_devices_get(devices, i);
 		subtract_device(frame, &frame->devices[i], before, counting);
+		if (frame->background && counts_on_request(frame->devices[i].info))
+			forget_uncounted(frame, &frame->devices[i], first_part);
 	}
 }

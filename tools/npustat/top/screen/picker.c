@@ -90,6 +90,16 @@ static struct demand worst_demand(const struct ui *ui, const struct event_set *s
 	return worst;
 }
 
+static bool awaits_choice(const struct ui *ui)
+{
+	size_t i;
+
+	for (i = 0; !ui->sampling.chosen && i < ui->view.nr_devices; i++)
+		if (counts_on_request(ui->view.devices[i]->info))
+			return true;
+	return false;
+}
+
 static int draw_status(const struct ui *ui, struct box area, const struct event_set *set)
 {
 	struct demand demand = worst_demand(ui, set, NULL);
@@ -97,7 +107,9 @@ static int draw_status(const struct ui *ui, struct box area, const struct event_
 	char *text;
 	int lines;
 
-	if (!demand.device)
+	if (awaits_choice(ui))
+		text = format("Counters start on request: change the choice to start them.");
+	else if (!demand.device)
 		text = format("No event here competes for a counter.");
 	else if (short_of)
 		text = format(
