@@ -54,7 +54,8 @@ last until the next read, and hold no room in the ring. Types that the library
 does not know are skipped.
 
 A job's _status_ is 0 or a negative errno. *-ENOBUFS* means that the observer could
-not time it, not that it failed.
+not time it, not that it failed. Its _busy_ns_ may exceed the time from its start to
+its end, as when it ran on several cores at once.
 
 A full ring drops records and never holds up a job. *NPUPMU_RECORD_LOST* then
 says how many; it comes before the next record that fits, or after the next

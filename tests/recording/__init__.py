@@ -109,16 +109,17 @@ class Script:
 
     def job(self, context, submit, busy, queue=0, name="", engine=0, tid=None, status=0,
             started=True, stack=(), flags=0, id=None, samples=(), lost=False, verb=("job",),
-            **counts):
+            span=None, **counts):
         """Add jobs in the order in which they end. Returns the job's end.
 
         A stack is outermost first, of functions or of (function, module, file, line, address).
-        Samples are (position, weight). A lost job is only in the totals.
+        Samples are (position, weight). A lost job is only in the totals. The span, from its start
+        to its end, is the busy time unless it is given.
         """
         owner = self.contexts[context]
         owner["jobs"] += 1
         id = id or owner["jobs"]
-        start, end = submit + queue, submit + queue + busy
+        start, end = submit + queue, submit + queue + (span or busy)
         inside = self.open_ranges[-1] if self.open_ranges else {"id": 0, "path": [], "jobs": 0}
         inside["jobs"] += 1
         counted = [self.count(counts.pop(event, ABSENT), busy) for event in self.events]

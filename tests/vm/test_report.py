@@ -64,6 +64,23 @@ class Figures(ReportCase):
             self.assertEqual(pick(self.csv(path, "--dispatches")[-1], "status failed"),
                              (errno.errorcode[error], "1" if failed else ""))
 
+    def test_a_job_on_three_cores_is_busy_for_longer_than_it_lasts(self):
+        ms, script = 10**6, Script(device=False)
+        context = script.context(device=script.device(engines=("a", "b", "c")))
+        for submit in 0, 40 * ms:
+            script.job(context, submit, 30 * ms, queue=25 * ms, span=10 * ms, cycles=9)
+        path = self.save(script)
+        self.assertEqual([pick(job, "start_ns end_ns busy_ns cycles")
+                          for job in self.csv(path, "--dispatches")],
+                         [(str(start * ms), str((start + 10) * ms), str(30 * ms), "9")
+                          for start in (25, 65)])
+        device, = self.json(path)["devices"]
+        self.assertEqual(pick(device, "total_ns gaps idle_ns verdict"),
+                         (60 * ms, 1, 30 * ms, "queue-bound"))
+        self.assertIn("on the device 27% of the time", device["reason"])
+        events = json.loads(self.report(path, "--chrome", "-").stdout)["traceEvents"]
+        self.assertEqual(max(event.get("dur", 0) for event in events), 25000)
+
     def test_p99_of_many_jobs_is_a_close_estimate(self):
         chance = random.Random(2)
         busy = [int(chance.lognormvariate(12, 2)) for _ in range(3200)]

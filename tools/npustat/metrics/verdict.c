@@ -40,6 +40,8 @@ static struct shares split(const struct metric_sample *sample)
 	struct shares shares = { .device = percent(sample, sample->busy_ns) };
 	double occupied;
 
+	if (waits && waits->parallel_ns < sample->busy_ns)
+		shares.device = percent(sample, sample->busy_ns - waits->parallel_ns);
 	shares.queue_known = waits && sample->valid & NPUPMU_HAS_QUEUE &&
 			     waits_are_visible(sample->device);
 	if (shares.queue_known)

@@ -92,6 +92,8 @@ void waits_add(struct waits *waits, const struct npupmu_device *device,
 		return;
 	}
 
+	if (job->valid & NPUPMU_HAS_BUSY)
+		waits->sums.parallel_ns += excess(job->busy_ns, excess(job->end_ns, job->start_ns));
 	if (waits_are_visible(device) && job->valid & NPUPMU_HAS_QUEUE &&
 	    !(waits->unsure >> engine & 1))
 		from -= charge(waits, device, job, engine);

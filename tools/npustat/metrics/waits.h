@@ -17,6 +17,8 @@ struct wait_sums {
 	uint64_t foreign_ns;
 	/* A job ran or so waited, on any engine. */
 	uint64_t occupied_ns;
+	/* Busy time beyond the jobs' own spans, as of one that ran on several cores at once. */
+	uint64_t parallel_ns;
 };
 
 struct wait_span {

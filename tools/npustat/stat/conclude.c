@@ -53,6 +53,7 @@ static void evaluate(struct stat_state *state, struct stat_use *use)
 		.jobs = share(use->all_waits.jobs, state->runs),
 		.foreign_ns = share(use->all_waits.foreign_ns, state->runs),
 		.occupied_ns = share(use->all_waits.occupied_ns, state->runs),
+		.parallel_ns = share(use->all_waits.parallel_ns, state->runs),
 	};
 	struct metric_sample sample = {
 		.device = use->device,

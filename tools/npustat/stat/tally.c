@@ -171,6 +171,7 @@ static void keep_use(struct stat_state *state, struct stat_use *use, uint64_t wa
 	use->all_waits.jobs += waits->jobs;
 	use->all_waits.foreign_ns += waits->foreign_ns;
 	use->all_waits.occupied_ns += waits->occupied_ns;
+	use->all_waits.parallel_ns += waits->parallel_ns;
 	use->contended_runs += waits_are_contended(waits, wall_ns);
 	if (use->run.faults.untimed ||
 	    (use->run.jobs && use->device->timing != NPUPMU_TIMING_EXACT))

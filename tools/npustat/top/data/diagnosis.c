@@ -92,6 +92,7 @@ static void add_waits(struct ledger *ledger, struct frame *frame)
 		sums->jobs = growth(now->sums.jobs, sums->jobs);
 		sums->foreign_ns = growth(now->sums.foreign_ns, sums->foreign_ns);
 		sums->occupied_ns = growth(now->sums.occupied_ns, sums->occupied_ns);
+		sums->parallel_ns = growth(now->sums.parallel_ns, sums->parallel_ns);
 	}
 }
 
