@@ -7,7 +7,7 @@ obj-m := npu_pmu.o
 npu_pmu-y := kmod/main.o
 npu_pmu-y += $(addprefix kmod/core/, access.o bank.o cgroup_path.o charge.o context.o \
 	context_store.o counter.o device.o event.o job.o listener.o meter.o mux.o owner.o plan.o \
-	policy.o quota.o sampling.o snapshot.o stack.o tick.o totals.o trace.o viewer.o)
+	policy.o quota.o request.o sampling.o snapshot.o stack.o tick.o totals.o trace.o viewer.o)
 npu_pmu-y += $(addprefix kmod/cdev/, file.o profile.o records.o ring.o setup.o)
 npu_pmu-y += $(addprefix kmod/netlink/, accounts.o devices.o family.o policy.o viewers.o)
 npu_pmu-y += $(addprefix kmod/perf/, account.o device_pmu.o publish.o rate.o sampler.o sites.o \
@@ -15,14 +15,17 @@ npu_pmu-y += $(addprefix kmod/perf/, account.o device_pmu.o publish.o rate.o sam
 
 ifdef CONFIG_DMA_SHARED_BUFFER
 obj-m += npu_pmu_observe.o
-npu_pmu_observe-y := $(addprefix kmod/observe/, devices.o drivers.o fence.o jobs.o lanes.o main.o \
-	reset.o sched.o)
+npu_pmu_observe-y := $(addprefix kmod/observe/, back_ends.o claim.o devices.o drivers.o fdinfo.o \
+	fence.o i915.o irq.o jobs.o lanes.o main.o msm.o nxp.o pool.o probes.o profiling.o reset.o \
+	rknpu.o sched.o)
 endif
 
 ifdef CONFIG_REGMAP
-obj-m += npu_pmu_coresight.o npu_pmu_ethosu.o npu_pmu_v3d.o
+obj-m += npu_pmu_coresight.o npu_pmu_ethosu.o npu_pmu_mali.o npu_pmu_v3d.o npu_pmu_vivante.o
 npu_pmu_coresight-y := $(addprefix kmod/hw/coresight/, counters.o node.o platform.o)
 npu_pmu_ethosu-y := $(addprefix kmod/hw/ethosu/, api.o counters.o events.o platform.o)
+npu_pmu_mali-y := kmod/hw/mali.o
+npu_pmu_vivante-y := kmod/hw/vivante.o
 npu_pmu_v3d-y := $(addprefix kmod/hw/v3d/, counters.o events.o platform.o)
 
 ifneq ($(and $(CONFIG_DRM_SCHED),$(CONFIG_CONFIGFS_FS)),)
@@ -34,6 +37,10 @@ endif
 
 # Only for the guests of tools/vm.
 obj-$(NPU_VM) += tools/vm/module/npuvm_awake.o tools/vm/module/npuvm_driver.o
+obj-$(NPU_VM) += npuvm_standin.o npuvm_vendor.o
+npuvm_standin-y := tools/vm/module/standin/main.o
+npuvm_vendor-y := tools/vm/module/standin/vendor.o
+$(addprefix $(obj)/,$(npuvm_standin-y) $(npuvm_vendor-y)): ccflags-y += -I$(src)/tools/vm/module
 obj-$(NPU_BOARD) += npuvm_board.o drivers/rocket/ drivers/ethosu/
 npuvm_board-y := $(addprefix tools/vm/module/board/, ethosu.o main.o mali.o part.o rocket.o \
 	trap.o utgard.o v3d.o vivante.o)
@@ -41,8 +48,8 @@ obj-$(NPU_COVERAGE) += tools/vm/module/npuvm_reached.o
 ifdef NPU_COVERAGE
 $(obj)/tools/vm/module/npuvm_reached.o: \
 	ccflags-y += -Wno-missing-prototypes -Wno-missing-declarations
-$(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y) $(npu_pmu_coresight-y) $(npu_pmu_ethosu-y) \
-	$(npu_pmu_v3d-y)): ccflags-y += -fsanitize-coverage=trace-pc -fno-optimize-sibling-calls
+$(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y) $(npu_pmu_coresight-y)): \
+	ccflags-y += -fsanitize-coverage=trace-pc -fno-optimize-sibling-calls
 endif
 
 $(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y)): \
@@ -58,5 +65,5 @@ $(obj)/npu_features.h: $(src)/kmod/compat/probes.c $(src)/kmod/compat/probe.sh F
 	$(call if_changed,probe)
 
 targets += npu_features.h
-$(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y) $(npu_pmu_coresight-y) $(npusim-y)): \
-	$(obj)/npu_features.h
+$(addprefix $(obj)/,$(npu_pmu-y) $(npu_pmu_observe-y) $(npu_pmu_coresight-y) $(npusim-y) \
+	$(npuvm_standin-y) $(npuvm_vendor-y)): $(obj)/npu_features.h

@@ -310,6 +310,8 @@ int npu_reader_setup(struct npu_reader *reader, const struct npu_pmu_setup *setu
 		.viewer = &reader->viewer,
 		.window_end = setup->flags & NPU_PMU_READER_STOPPED ? 0 : NPU_NEVER,
 		.background = setup->flags & NPU_PMU_READER_BACKGROUND,
+		.passive = (setup->flags & NPU_PMU_READER_BACKGROUND) &&
+			   !(setup->flags & NPU_PMU_READER_REQUEST_COUNTS),
 		.whole_device = (setup->flags & NPU_PMU_READER_WHOLE_DEVICE) || setup->period_ns,
 		.wants_submissions = asks_for(setup, NPU_PMU_RECORD_SUBMIT),
 		.wants_ranges = asks_for(setup, NPU_PMU_RECORD_RANGES),

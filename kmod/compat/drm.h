@@ -86,6 +86,12 @@ static inline const struct dma_fence_ops *compat_fence_ops(const struct dma_fenc
 	return (const struct dma_fence_ops __force *)READ_ONCE(fence->ops);
 }
 
+#ifdef HAVE_FENCE_ENABLE_SW_SIGNALING
+#define compat_fence_enable_signaling dma_fence_enable_sw_signaling
+#else
+#define compat_fence_enable_signaling dma_fence_enable_signaling
+#endif
+
 /* For a fence whose lock is outside it. */
 static inline unsigned long compat_fence_lock_address(const struct dma_fence *fence)
 {

@@ -55,6 +55,9 @@ void probe(void *p)
 #ifdef PROBE_FENCE_EXTERN_LOCK
 	((struct dma_fence *)p)->extern_lock = NULL;
 #endif
+#ifdef PROBE_FENCE_ENABLE_SW_SIGNALING
+	dma_fence_enable_sw_signaling(p);
+#endif
 #ifdef PROBE_DRM_DRIVER_DATE
 	((struct drm_driver *)p)->date = NULL;
 #endif

@@ -45,9 +45,10 @@ static const char *check_desc(const struct npu_pmu_bank_desc *desc)
 
 	if (!ops->start || !ops->stop || !ops->read)
 		return "an operation is missing";
-	if (!desc->nr_counters || desc->nr_counters > NPU_PMU_MAX_COUNTERS)
+	if ((!desc->nr_counters && !desc->cycle_width) || desc->nr_counters > NPU_PMU_MAX_COUNTERS)
 		return "no counters, or too many";
-	if (!valid_width(desc->width) || (desc->cycle_width && !valid_width(desc->cycle_width)))
+	if ((desc->nr_counters && !valid_width(desc->width)) ||
+	    (desc->cycle_width && !valid_width(desc->cycle_width)))
 		return "a counter width is not 8 to 64 bits";
 	if (!desc->max_clock_hz)
 		return "no clock rate";
@@ -56,6 +57,8 @@ static const char *check_desc(const struct npu_pmu_bank_desc *desc)
 		nr_cycle_events += !!(desc->events[i].flags & NPU_PMU_EVENT_ON_CYCLE_COUNTER);
 	if (nr_cycle_events > !!desc->cycle_width)
 		return "more events for the cycle counter than there are cycle counters";
+	if (!desc->nr_counters && desc->nr_events > nr_cycle_events)
+		return "no counters for its events";
 	return NULL;
 }
 
@@ -258,7 +261,8 @@ static bool is_meant_for(const struct npu_pmu_bank *bank, const struct npu_pmu_d
  * @desc: as for npu_pmu_bank_add()
  *
  * The bank counts whenever the observer reports the jobs of @owner, which need not
- * be so yet. Its registers are used only while one of those jobs runs.
+ * be so yet. Its registers are used only while one of those jobs runs, and a
+ * watcher has asked for counts: a background reader does not.
  *
  * Return: the bank, or an error pointer.
  */

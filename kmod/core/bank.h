@@ -214,6 +214,7 @@ void npu_counters_program(struct npu_pmu_bank *bank);
 void npu_counters_program_some(struct npu_pmu_bank *bank, const unsigned long *events);
 void npu_counters_stop_all(struct npu_pmu_bank *bank);
 void npu_counters_read(struct npu_pmu_bank *bank, u64 span_ns);
+bool npu_counters_run_freely(const struct npu_pmu_bank *bank);
 void npu_counters_start_sampling(struct npu_pmu_bank *bank);
 void npu_counters_stop_sampling(struct npu_pmu_bank *bank);
 

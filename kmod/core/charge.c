@@ -19,7 +19,7 @@ struct span {
 	u64 device_ns;
 	/* Nothing ran that a counter could have missed. */
 	bool no_counts;
-	/* Jobs overlap on the bank, and its deltas went with an earlier one's share. */
+	/* The bank's deltas have been given out, as to an earlier one of overlapping jobs. */
 	bool repeat;
 };
 
@@ -183,15 +183,15 @@ static noinline void credit_meters(struct npu_pmu_job *job, const struct span *s
 }
 
 /* @others are the engines whose jobs shared the bank with this one. */
-static __always_inline void charge_job(struct npu_pmu_job *job, struct span *span, u64 busy_ns,
-				       u64 others)
+static __always_inline void charge_job(struct npu_pmu_job *job, struct span *span, bool ending,
+				       u64 busy_ns, u64 others)
 {
 	struct npu_pmu_device *dev = span->dev;
 
-	span->job_values[NPU_PMU_EVENT_JOBS] = job->ending;
+	span->job_values[NPU_PMU_EVENT_JOBS] = ending;
 	span->job_values[NPU_PMU_EVENT_BUSY_NS] = busy_ns;
 	span->job_values[NPU_PMU_EVENT_QUEUE_NS] = job->uncharged_queue_ns;
-	npu_charge_times(dev, job, job->ending, busy_ns);
+	npu_charge_times(dev, job, ending, busy_ns);
 
 	if (!span->no_counts) {
 		job->device_ns += span->device_ns;
@@ -207,10 +207,10 @@ static __always_inline void charge_job(struct npu_pmu_job *job, struct span *spa
 static __always_inline void charge_engine(struct npu_engine *engine, struct span *span, u64 now,
 					  u64 others)
 {
-	u64 busy_ns = now - engine->charged_until;
+	u64 busy_ns = span->dev->preparing & engine->bit ? 0 : now - engine->charged_until;
 
 	engine->charged_until = now;
-	charge_job(engine->job, span, busy_ns, others);
+	charge_job(engine->job, span, engine->job->ending, busy_ns, others);
 }
 
 static bool wants_idle_time(const struct npu_pmu_bank *bank, const struct npu_group *group)
@@ -338,7 +338,31 @@ void npu_charge_off_engine(struct npu_pmu_job *job, u64 busy_ns, const u64 *coun
 		bank->watched = true;
 	}
 	span.no_counts = !span.device_ns && !(by_firmware && counts);
-	charge_job(job, &span, busy_ns, 0);
+	charge_job(job, &span, true, busy_ns, 0);
 	if (by_firmware)
 		bank->watched = false;
+}
+
+/* Counts a job that is still on its engine, as having ended with the last span. */
+void npu_charge_end(struct npu_pmu_job *job)
+{
+	struct npu_pmu_bank *bank = job->engine->bank;
+	struct span span = {
+		.dev = job->device,
+		.bank = bank,
+		.no_counts = bank && npu_bank_misses_nothing(bank),
+		.repeat = true,
+	};
+
+	charge_job(job, &span, true, 0, bank ? npu_bank_running(bank) & ~job->engine->bit : 0);
+}
+
+/* Time that no span has seen, and that no counter is asked about. */
+void npu_charge_added_time(struct npu_pmu_job *job, struct npu_engine *engine, u64 busy_ns)
+{
+	struct span span = { .dev = job->device, .bank = engine->bank, .no_counts = true };
+
+	swap(job->engine, engine);
+	charge_job(job, &span, false, busy_ns, 0);
+	swap(job->engine, engine);
 }

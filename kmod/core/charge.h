@@ -15,6 +15,8 @@ void npu_charge_idle(struct npu_pmu_bank *bank, u64 now);
 void npu_charge_bankless(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now);
 void npu_charge_device(struct npu_pmu_device *dev, u64 now);
 void npu_charge_off_engine(struct npu_pmu_job *job, u64 busy_ns, const u64 *counts);
+void npu_charge_end(struct npu_pmu_job *job);
+void npu_charge_added_time(struct npu_pmu_job *job, struct npu_engine *engine, u64 busy_ns);
 
 /* tick.c */
 void npu_replan_engine(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now);
@@ -49,7 +51,7 @@ static __always_inline u64 npu_engine_measure(struct npu_pmu_device *dev, struct
 	u64 span_ns = device_now - engine->charged_until_device;
 
 	engine->charged_until_device = device_now;
-	return span_ns;
+	return dev->preparing & engine->bit ? 0 : span_ns;
 }
 
 /* Whether a span on the bank's engines holds nothing that a counter could have missed. */

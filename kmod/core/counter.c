@@ -6,6 +6,8 @@
 /* A poll must not starve the CPU. A counter that wraps faster loses coverage. */
 #define MIN_POLL_NS (250 * NSEC_PER_USEC)
 
+#define FREE_RUNNING (NPU_PMU_EVENT_FREE_RUNNING | NPU_PMU_EVENT_WHILE_IDLE)
+
 #define for_each_slot(slot, bank)                                                     \
 	for (u64 __left = (bank)->in_use; __left && ((slot) = __ffs64(__left), true); \
 	     __left &= __left - 1)
@@ -229,6 +231,29 @@ static noinline void restart_counters(struct npu_pmu_bank *bank)
 	npu_counters_program_some(bank, events);
 }
 
+/* Whether a running counter goes on when no job does. */
+bool npu_counters_run_freely(const struct npu_pmu_bank *bank)
+{
+	unsigned int slot;
+
+	for_each_slot(slot, bank)
+		if (bank->counters[slot].event->desc->flags & FREE_RUNNING)
+			return true;
+	return false;
+}
+
+/* What such counters gained before any job started is no job's. The others may have begun. */
+static noinline void drop_free_running(struct npu_pmu_bank *bank)
+{
+	unsigned int slot;
+
+	if (npu_bank_running(bank) & ~bank->dev->preparing)
+		return;
+	for_each_slot(slot, bank)
+		if (bank->counters[slot].event->desc->flags & FREE_RUNNING)
+			bank->counters[slot].event->delta = 0;
+}
+
 /*
  * Reads the running counters into their events' deltas.
  * @span_ns is the time since the last read, summed over the running engines.
@@ -245,6 +270,8 @@ void npu_counters_read(struct npu_pmu_bank *bank, u64 span_ns)
 
 	for_each_slot(slot, bank)
 		read_counter(bank, slot, span_ns);
+	if (unlikely(bank->dev->preparing & bank->desc.engines))
+		drop_free_running(bank);
 	if (bank->sampling.job)
 		npu_sampling_read(bank, &reading);
 

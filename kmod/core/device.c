@@ -7,6 +7,7 @@
 
 #include "core/bank.h"
 #include "core/charge.h"
+#include "core/request.h"
 
 /* The outermost lock; device.h has the order. */
 DEFINE_MUTEX(npu_devices_mutex);
@@ -232,8 +233,10 @@ struct npu_pmu_device *npu_pmu_device_register(const struct npu_pmu_device_desc 
 			npu_banks_join(dev);
 	}
 	mutex_unlock(&npu_devices_mutex);
-	if (!err)
+	if (!err) {
+		npu_requests_join(dev);
 		return dev;
+	}
 
 err_put:
 	npu_device_put(dev);
@@ -253,6 +256,7 @@ void npu_pmu_device_unregister(struct npu_pmu_device *dev)
 	if (IS_ERR_OR_NULL(dev))
 		return;
 
+	npu_requests_leave(dev);
 	npu_jobs_abort_all(dev);
 
 	mutex_lock(&npu_devices_mutex);

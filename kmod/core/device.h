@@ -5,6 +5,7 @@
  *   npu_devices_mutex   the list of devices; adding and removing banks
  *   (perf's mutexes)
  *   npu_policy_mutex    changes to the policy; the list of viewers
+ *   requests_mutex      what watchers ask of devices
  *   dev->mutex          the retiring and freeing of contexts
  *   spares_mutex        the making of spare contexts
  *   (a driver's locks; perf's context lock and the runqueue lock)
@@ -76,6 +77,10 @@ struct npu_pmu_device {
 	bool observed;
 	char *sysfs_path;
 
+	/* Under requests_mutex. */
+	struct list_head request_node;
+	enum npu_pmu_demand demand;
+
 	/* Guards the rest. */
 	raw_spinlock_t lock;
 	enum npu_power power;
@@ -85,6 +90,8 @@ struct npu_pmu_device {
 	/* Masks of the engines with a job, and of those whose job has meters. */
 	u64 running;
 	u64 metered;
+	/* Those of the running ones whose job has its counters, but has yet to start. */
+	u64 preparing;
 	/* Jobs in flight that have no context. */
 	struct list_head stray_jobs;
 	/* Changed under npu_devices_mutex and the lock; read under either, or RCU. */

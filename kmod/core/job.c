@@ -245,8 +245,10 @@ static __always_inline void vacate(struct npu_pmu_device *dev, struct npu_engine
 {
 	u64 others = ~engine->bit;
 
-	engine->job->waiting_since = now;
+	if (!(dev->preparing & engine->bit))
+		engine->job->waiting_since = now;
 	engine->job = NULL;
+	dev->preparing &= others;
 	dev->running &= others;
 	dev->metered &= others;
 }
@@ -257,7 +259,7 @@ static __always_inline void stop_running(struct npu_pmu_device *dev, struct npu_
 {
 	struct npu_engine *engine = job->engine;
 
-	if (is_watched(dev, engine)) {
+	if (is_watched(dev, engine) || (dev->preparing & engine->bit)) {
 		job->ending = ending;
 		npu_charge_engine(dev, engine, now);
 		vacate(dev, engine, now);
@@ -268,8 +270,21 @@ static __always_inline void stop_running(struct npu_pmu_device *dev, struct npu_
 	}
 }
 
-static __always_inline void start_running(struct npu_pmu_device *dev, struct npu_pmu_job *job,
-					  u64 now)
+static __always_inline void open_span(struct npu_pmu_device *dev, struct npu_engine *engine,
+				      u64 now)
+{
+	engine->charged_until = now;
+	engine->charged_until_device = npu_engine_clock(dev, engine, now);
+}
+
+static __always_inline void note_start(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 now)
+{
+	job->start_ns = job->start_ns ?: now;
+	end_wait(dev, job, now);
+}
+
+static __always_inline void occupy(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 now,
+				   bool preparing)
 {
 	struct npu_engine *engine = job->engine;
 	bool in_full = engine->job || is_watched(dev, engine) || brings_watchers(dev, job);
@@ -283,11 +298,50 @@ static __always_inline void start_running(struct npu_pmu_device *dev, struct npu
 	}
 	engine->job = job;
 	dev->running |= engine->bit;
-	engine->charged_until = now;
-	engine->charged_until_device = npu_engine_clock(dev, engine, now);
+	if (preparing)
+		dev->preparing |= engine->bit;
+	open_span(dev, engine, now);
 	if (in_full)
 		npu_replan_engine(dev, engine, now);
 }
+
+/* Counters that only move with work are left alone, since the hardware is at it already. */
+static noinline void start_prepared(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 now)
+{
+	struct npu_engine *engine = job->engine;
+	struct npu_pmu_bank *bank = engine->bank;
+
+	if (bank && (bank->refused || npu_counters_run_freely(bank)))
+		npu_charge_bank(bank, now);
+	dev->preparing &= ~engine->bit;
+	note_start(dev, job, now);
+	open_span(dev, engine, now);
+	/* The device may have been asleep. */
+	if (bank && bank->refused)
+		npu_replan_bank(bank, now);
+}
+
+/**
+ * npu_pmu_job_prepare() - give a job its counters, some time before it starts
+ * @job: the job
+ *
+ * Call npu_pmu_job_start() once the hardware has been told to start. Until then the job
+ * has no busy time. The device need not be powered yet if the bank's ->begin() can tell.
+ */
+void npu_pmu_job_prepare(struct npu_pmu_job *job)
+{
+	struct npu_pmu_device *dev = job->device;
+	unsigned long flags;
+
+	if (!dev || WARN_ON_ONCE(!job->engine))
+		return;
+
+	flags = npu_device_lock(dev);
+	if (job->engine->job != job)
+		occupy(dev, job, ktime_get_ns(), true);
+	npu_device_unlock(dev, flags);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_job_prepare);
 
 /**
  * npu_pmu_job_start() - report that a job is about to start, or to go on after preemption
@@ -308,9 +362,10 @@ void npu_pmu_job_start(struct npu_pmu_job *job)
 	flags = npu_device_lock(dev);
 	if (job->engine->job != job) {
 		now = ktime_get_ns();
-		job->start_ns = job->start_ns ?: now;
-		end_wait(dev, job, now);
-		start_running(dev, job, now);
+		note_start(dev, job, now);
+		occupy(dev, job, now, false);
+	} else if (dev->preparing & job->engine->bit) {
+		start_prepared(dev, job, ktime_get_ns());
 	}
 	npu_device_unlock(dev, flags);
 
@@ -338,6 +393,103 @@ void npu_pmu_job_preempt(struct npu_pmu_job *job)
 	npu_device_unlock(dev, flags);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_preempt);
+
+/**
+ * npu_pmu_job_interrupt() - report an interrupt that may be a job's end
+ * @job: a job that was started, or prepared
+ *
+ * It charges the job up to now. One that was only prepared has evidently started.
+ */
+void npu_pmu_job_interrupt(struct npu_pmu_job *job)
+{
+	struct npu_pmu_device *dev = job->device;
+	struct npu_engine *engine = job->engine;
+	unsigned long flags;
+	bool starts;
+	u64 now;
+
+	if (!dev || WARN_ON_ONCE(!engine))
+		return;
+
+	flags = npu_device_lock(dev);
+	starts = engine->job == job && (dev->preparing & engine->bit);
+	if (starts) {
+		dev->preparing &= ~engine->bit;
+		note_start(dev, job, engine->charged_until);
+	}
+	now = ktime_get_ns();
+	npu_charge_engine(dev, engine, now);
+	if (engine->bank && engine->bank->refused)
+		npu_replan_bank(engine->bank, now);
+	npu_device_unlock(dev, flags);
+
+	if (starts)
+		trace_npu_job_start(job);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_job_interrupt);
+
+/**
+ * npu_pmu_job_end_at_interrupt() - report that a job ended with the last interrupt
+ * @job: a running job, for which npu_pmu_job_interrupt() has been called
+ * @next: the job that the hardware went straight on to, or NULL. This starts it.
+ *
+ * The job is counted now. npu_pmu_job_done() or npu_pmu_job_report() must still follow.
+ */
+void npu_pmu_job_end_at_interrupt(struct npu_pmu_job *job, struct npu_pmu_job *next)
+{
+	struct npu_pmu_device *dev = job->device;
+	struct npu_engine *engine = job->engine;
+	unsigned long flags;
+	u64 now;
+
+	if (!dev || WARN_ON_ONCE(!engine || (next && next->engine != engine)))
+		return;
+
+	flags = npu_device_lock(dev);
+	if (engine->job == job) {
+		job->ending = true;
+		job->end_ns = engine->charged_until;
+		npu_charge_end(job);
+		vacate(dev, engine, job->end_ns);
+
+		/* The span since then is the next job's, with the counters as they were. */
+		if (next) {
+			note_start(dev, next, max(job->end_ns, next->waiting_since));
+			engine->job = next;
+			dev->running |= engine->bit;
+			dev->metered |= next->nr_meters ? engine->bit : 0;
+		}
+		now = ktime_get_ns();
+		if (next || (engine->bank && npu_bank_running(engine->bank)))
+			npu_charge_engine(dev, engine, now);
+		npu_replan_engine(dev, engine, now);
+	}
+	npu_device_unlock(dev, flags);
+
+	if (next)
+		trace_npu_job_start(next);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_job_end_at_interrupt);
+
+/**
+ * npu_pmu_job_add_time() - add to a job's busy time
+ * @job: a job that has been submitted, and is not done
+ * @engine: the engine that was busy, which need not be the job's own
+ * @busy_ns: time that no other hook has reported
+ */
+void npu_pmu_job_add_time(struct npu_pmu_job *job, unsigned int engine, u64 busy_ns)
+{
+	struct npu_pmu_device *dev = job->device;
+	unsigned long flags;
+
+	if (!dev || WARN_ON_ONCE(!job->engine) || !has_engine(dev, engine))
+		return;
+
+	flags = npu_device_lock(dev);
+	npu_charge_added_time(job, &dev->engines[engine], busy_ns);
+	npu_device_unlock(dev, flags);
+}
+EXPORT_SYMBOL_GPL(npu_pmu_job_add_time);
 
 /**
  * npu_pmu_job_discard() - drop a job whose submission failed, without counting it
@@ -371,8 +523,9 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_discard);
 static noinline void finish_off_engine(struct npu_pmu_job *job, const struct npu_pmu_report *report)
 {
 	struct npu_pmu_device *dev = job->device;
-	u64 now = job->end_ns, unseen_ns = 0;
+	u64 now = ktime_get_ns(), unseen_ns = 0;
 
+	job->end_ns = now;
 	if (job->engine->job == job) {
 		stop_running(dev, job, now, false);
 	} else if (report && report->start_ns && !job->start_ns) {
@@ -380,6 +533,7 @@ static noinline void finish_off_engine(struct npu_pmu_job *job, const struct npu
 		job->end_ns = clamp(report->end_ns, job->submit_ns, now);
 		job->start_ns = clamp(report->start_ns, job->submit_ns, job->end_ns);
 		unseen_ns = job->end_ns - job->start_ns;
+		unseen_ns -= min(unseen_ns, job->busy_ns);
 		end_wait(dev, job, job->start_ns);
 	} else {
 		end_wait(dev, job, now);
@@ -410,12 +564,15 @@ void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pm
 
 	flags = npu_device_lock(dev);
 	job->status = status;
-	job->end_ns = ktime_get_ns();
 	engine = job->engine;
-	if (likely(engine->job == job && (!engine->bank || engine->bank->desc.ops)))
+	if (likely(engine->job == job && (!engine->bank || engine->bank->desc.ops))) {
+		job->end_ns = ktime_get_ns();
 		stop_running(dev, job, job->end_ns, true);
-	else
+	} else if (!job->ending) {
 		finish_off_engine(job, report);
+	} else if (report) {
+		job->end_ns = max(job->end_ns, report->end_ns);
+	}
 	if (job->context) {
 		job->context->last_job_ns = job->device_ns;
 		npu_listeners_job_done(dev, job);

@@ -44,8 +44,32 @@ void npu_watchers_changed(void)
 	rcu_read_unlock();
 }
 
+static bool wants_counters(const struct npu_listener *listener)
+{
+	unsigned int i;
+
+	for (i = 0; i < listener->nr_ids; i++)
+		if (!npu_is_job_event(listener->ids[i]))
+			return true;
+	return listener->sample_id;
+}
+
+static enum npu_pmu_demand listener_demand(const struct npu_request *request,
+					   const struct npu_pmu_device *dev)
+{
+	const struct npu_listener *listener = container_of(request, struct npu_listener, request);
+
+	if (!npu_listener_selects(listener, dev))
+		return NPU_PMU_DEMAND_NONE;
+	return npu_demand_of(listener->viewer, dev, wants_counters(listener));
+}
+
 void npu_listener_add(struct npu_listener *listener)
 {
+	listener->request.demand = listener_demand;
+	if (!listener->passive)
+		npu_request_add(&listener->request);
+
 	mutex_lock(&listeners_mutex);
 	list_add_tail_rcu(&listener->node, &listeners);
 	if (listener->whole_device)
@@ -66,6 +90,8 @@ void npu_listener_remove(struct npu_listener *listener)
 		list_del_rcu(&listener->profiler_node);
 	mutex_unlock(&listeners_mutex);
 	npu_watchers_changed();
+	if (!listener->passive)
+		npu_request_remove(&listener->request);
 	synchronize_rcu();
 }
 
@@ -114,16 +140,6 @@ static bool next_listener(struct npu_seat *seat, const struct npu_pmu_device *de
 			return true;
 	}
 	return false;
-}
-
-static bool wants_counters(const struct npu_listener *listener)
-{
-	unsigned int i;
-
-	for (i = 0; i < listener->nr_ids; i++)
-		if (!npu_is_job_event(listener->ids[i]))
-			return true;
-	return listener->sample_id;
 }
 
 /* Nothing tells us when a cgroup that a rule names is removed, but the viewer's goes first. */

@@ -4,7 +4,7 @@
 
 #include <npu_pmu_reader.h>
 
-#include "core/device.h"
+#include "core/request.h"
 
 struct npu_listener;
 
@@ -68,6 +68,8 @@ struct npu_listener {
 	u16 ids[NPU_PMU_READER_MAX_EVENTS];
 	unsigned int nr_ids;
 	bool background;
+	/* It makes no request, and starts no counter of a stock driver's. */
+	bool passive;
 	bool whole_device;
 	bool wants_submissions;
 	bool wants_ranges;
@@ -76,6 +78,7 @@ struct npu_listener {
 	u16 sample_id;
 	u64 sample_period;
 
+	struct npu_request request;
 	struct list_head node;
 	struct list_head profiler_node;
 	struct list_head whole_device_node;

@@ -14,6 +14,9 @@
 struct walk {
 	struct npu_pmu_bank *bank;
 	bool with_claims;
+	/* Whether it takes in the listeners that start no counters here; and whether it met one. */
+	bool with_passive;
+	bool met_passive;
 	const struct npu_group *last_group;
 	unsigned int nr_needed;
 	/* Not 0 if the number of counters is not all that decides whether they fit. */
@@ -74,6 +77,10 @@ static __always_inline void ask_listener(struct walk *walk, const struct npu_lis
 	struct npu_bank_event *event;
 	unsigned int i;
 
+	if (listener->passive && walk->bank->owner && !walk->with_passive) {
+		walk->met_passive |= !!listener->nr_ids;
+		return;
+	}
 	for (i = 0; i < listener->nr_ids; i++) {
 		event = npu_bank_event(walk->bank, listener->ids[i]);
 		if (!event || (!for_job && !device_needs(walk->bank, event)))
@@ -111,8 +118,10 @@ static __always_inline void ask_all(struct walk *walk)
 	struct npu_engine *engine;
 	struct npu_meter *meter;
 
-	bank->plan++;
-	bank->wanted = NULL;
+	if (!walk->with_passive) {
+		bank->plan++;
+		bank->wanted = NULL;
+	}
 
 	/* The jobs' own watchers first: if the claims overflow, the others lose. */
 	npu_for_each_engine(engine, dev, npu_bank_running(bank))
@@ -155,6 +164,15 @@ static noinline bool plan_contested(struct npu_pmu_bank *bank)
 	return !fits || asked;
 }
 
+/* After the counters are set: their events are wanted, and so known to be missed, but get none. */
+static noinline void add_passive(struct npu_pmu_bank *bank)
+{
+	struct walk walk = { .bank = bank, .with_passive = true };
+
+	ask_all(&walk);
+	bank->watched |= !!bank->wanted;
+}
+
 void npu_plan_bank(struct npu_pmu_bank *bank, u64 now)
 {
 	struct walk walk = { .bank = bank };
@@ -174,12 +192,14 @@ void npu_plan_bank(struct npu_pmu_bank *bank, u64 now)
 
 	if (unlikely(!is_usable(bank))) {
 		npu_counters_stop_all(bank);
-		return;
+	} else {
+		if (walk.doubts || walk.nr_needed > bank->desc.nr_counters)
+			brief = plan_contested(bank);
+		else
+			npu_counters_program(bank);
+		if (brief || bank->refused)
+			bank->rotate_at = now + SLICE_NS;
 	}
-	if (walk.doubts || walk.nr_needed > bank->desc.nr_counters)
-		brief = plan_contested(bank);
-	else
-		npu_counters_program(bank);
-	if (brief || bank->refused)
-		bank->rotate_at = now + SLICE_NS;
+	if (walk.met_passive)
+		add_passive(bank);
 }

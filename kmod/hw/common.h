@@ -4,14 +4,11 @@
 #define _NPU_HW_COMMON_H
 
 #include <linux/of.h>
-#include <linux/of_platform.h>
 #include <linux/platform_device.h>
 #include <linux/regmap.h>
 
 #include <npu_pmu_driver.h>
 #include <npu_pmu_platform.h>
-
-#define NPU_HW_ACCELERATOR "npu-pmu,accelerator"
 
 static inline u32 npu_hw_read(struct regmap *map, unsigned int reg)
 {
@@ -54,30 +51,6 @@ static inline struct regmap *devm_npu_hw_regmap(struct device *dev, const char *
 	if (IS_ERR_OR_NULL(base))
 		return ERR_PTR(base ? PTR_ERR(base) : -ENOMEM);
 	return devm_regmap_init_mmio(dev, base, &config);
-}
-
-static inline void npu_hw_put_device(void *dev)
-{
-	put_device(dev);
-}
-
-/* The device that our node points to, held for as long as @dev is bound. */
-static inline struct device *devm_npu_hw_accelerator(struct device *dev)
-{
-	struct device_node *node = of_parse_phandle(dev->of_node, NPU_HW_ACCELERATOR, 0);
-	struct platform_device *owner;
-	int err;
-
-	if (!node)
-		return ERR_PTR(dev_err_probe(dev, -EINVAL, "%s is missing, or is no phandle\n",
-					     NPU_HW_ACCELERATOR));
-	owner = of_find_device_by_node(node);
-	of_node_put(node);
-	if (!owner)
-		return ERR_PTR(dev_err_probe(dev, -EPROBE_DEFER, "%s is no platform device\n",
-					     NPU_HW_ACCELERATOR));
-	err = devm_add_action_or_reset(dev, npu_hw_put_device, &owner->dev);
-	return err ? ERR_PTR(err) : &owner->dev;
 }
 
 static inline void npu_hw_remove_bank(void *bank)

@@ -2,9 +2,9 @@
 /*
  * Using registers that belong to a stock driver, where a wrong access can hang the SoC.
  *
- * The core calls a bank only while the driver runs a job, for which it holds the power.
- * But its timeout handler and system sleep suspend the device by force, job or no job.
- * Both first disable runtime PM under the device's PM lock, so that lock is held while
+ * The core calls a bank only while the driver has a job. But the driver may have yet to
+ * wake the device for it, and its timeout handler and system sleep suspend it by force.
+ * Each first changes its runtime PM state under the device's PM lock, so that lock is held while
  * the registers are used. No PM reference is taken: the device is never kept awake.
  */
 #ifndef _NPU_HW_STOCK_H
@@ -96,27 +96,51 @@ static inline void npu_stock_sync(void *stock)
 	irq_work_sync(&((struct npu_stock *)stock)->complain);
 }
 
-static inline int devm_npu_stock_init(struct npu_stock *stock, struct device *dev,
-				      struct device *owner)
+/* For the platform device @dev that the observer has made. */
+static inline int devm_npu_stock_init(struct npu_stock *stock, struct device *dev)
 {
+	const struct npu_pmu_platform_data *data = dev_get_platdata(dev);
+
+	if (!data)
+		return -ENODEV;
 	stock->dev = dev;
-	stock->owner = owner;
+	stock->owner = data->owner;
 	stock->complain = IRQ_WORK_INIT_HARD(npu_stock_complain);
 	return devm_add_action_or_reset(dev, npu_stock_sync, stock);
 }
 
-/* Maps one of the owner's windows without claiming it. With no @name it is the first. */
-static inline struct regmap *devm_npu_stock_map(struct device *dev, struct device *owner,
-						const char *name, resource_size_t size)
+/* Returns the data of the entry that fits the owner's node, or NULL. */
+static inline const void *npu_stock_match(struct npu_stock *stock, const struct of_device_id *ids)
 {
-	int index = name ? of_property_match_string(owner->of_node, "reg-names", name) : 0;
+	for (; ids->compatible[0]; ids++)
+		if (of_device_is_compatible(stock->owner->of_node, ids->compatible))
+			return ids->data;
+	dev_info(stock->dev, "%s is no part whose counters we know\n", dev_name(stock->owner));
+	return NULL;
+}
+
+/* Maps one of the owner's windows without claiming it. With no @name it is the first. */
+static inline struct regmap *devm_npu_stock_map(struct npu_stock *stock, const char *name,
+						resource_size_t size)
+{
+	struct device_node *node = stock->owner->of_node;
+	int index = name ? of_property_match_string(node, "reg-names", name) : 0;
+	struct device *dev = stock->dev;
 	struct resource window;
 
-	if (index < 0 || of_address_to_resource(owner->of_node, index, &window) ||
+	if (index < 0 || of_address_to_resource(node, index, &window) ||
 	    resource_size(&window) < size)
 		return ERR_PTR(dev_err_probe(dev, -EINVAL, "%pOF: reg lacks %pa bytes for %s\n",
-					     owner->of_node, &size, name ?: "the counters"));
+					     node, &size, name ?: "the counters"));
 	return devm_npu_hw_regmap(dev, name, devm_ioremap(dev, window.start, size));
+}
+
+/* The last step of a probe. */
+static inline int devm_npu_stock_offer(struct npu_stock *stock,
+				       const struct npu_pmu_bank_desc *desc)
+{
+	return PTR_ERR_OR_ZERO(devm_npu_hw_keep(stock->dev,
+						npu_pmu_bank_offer(stock->owner, desc)));
 }
 
 #endif /* _NPU_HW_STOCK_H */

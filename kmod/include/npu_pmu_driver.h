@@ -44,6 +44,13 @@ static inline void npu_pmu_make_name_plain(char *name)
 		*name = '_';
 }
 
+/* The most that any watcher asks of a device. Background readers ask for nothing. */
+enum npu_pmu_demand {
+	NPU_PMU_DEMAND_NONE,
+	NPU_PMU_DEMAND_TIMES,
+	NPU_PMU_DEMAND_COUNTS,
+};
+
 /**
  * struct npu_pmu_device_desc - an accelerator; copied at registration
  * @name: unique, and the same after a reboot; letters, digits and "_-.:@+"
@@ -57,8 +64,11 @@ static inline void npu_pmu_make_name_plain(char *name)
  *	device whose time does not follow the CPU's, such as an emulator. It
  *	replaces the CPU's clock in counter coverage, and so must advance between any
  *	two calls while the engine works. Called like a bank operation.
- * @data: passed to @engine_time
+ * @data: passed to @engine_time and @set_demand
  * @source: NULL for a driver; an observer of other drivers gives its kind
+ * @set_demand: optional; for a device that must switch something on in order to measure.
+ *	Called when the demand changes from NPU_PMU_DEMAND_NONE onwards, perhaps during the
+ *	registration, and before a new watcher's first job. It may sleep, but not call npu-pmu.
  */
 struct npu_pmu_device_desc {
 	const char *name;
@@ -71,12 +81,15 @@ struct npu_pmu_device_desc {
 	u64 (*engine_time)(void *data, unsigned int engine);
 	void *data;
 	const char *source;
+	void (*set_demand)(void *data, enum npu_pmu_demand demand);
 };
 
 /* The event is counted by the dedicated cycle counter and by no other. */
 #define NPU_PMU_EVENT_ON_CYCLE_COUNTER BIT(0)
 /* The event also occurs while the device is awake with no job. */
 #define NPU_PMU_EVENT_WHILE_IDLE BIT(1)
+/* Its counter runs with the clock, so it stands for a job only from its start to its end. */
+#define NPU_PMU_EVENT_FREE_RUNNING BIT(2)
 
 #define NPU_PMU_MAX_DESCRIPTION 255
 
@@ -97,7 +110,7 @@ static inline bool npu_pmu_event_name_is_valid(const char *name)
  * @description: one line for users, of up to NPU_PMU_MAX_DESCRIPTION characters
  * @code: the back end's selector; the core does not look at it
  * @max_per_cycle: the most that one engine adds in a clock cycle; 0 means 1
- * @flags: NPU_PMU_EVENT_ON_CYCLE_COUNTER, NPU_PMU_EVENT_WHILE_IDLE
+ * @flags: NPU_PMU_EVENT_ON_CYCLE_COUNTER, NPU_PMU_EVENT_WHILE_IDLE, NPU_PMU_EVENT_FREE_RUNNING
  * @scale: units for each step of the counter, such as the bytes in a beat; 0 means 1
  * @setting_mask: the bits that it depends on, of a setting that all the bank's counters share
  * @setting: what those bits must be. Events that disagree are never counted together.
@@ -168,7 +181,7 @@ enum npu_pmu_bank_state {
  * @nr_events: length of @events
  * @engines: mask of the engines whose work it counts, or NPU_PMU_ALL_ENGINES. An
  *	engine has one bank at most.
- * @nr_counters: programmable counters, without the cycle counter
+ * @nr_counters: programmable counters, without the cycle counter; 0 if it has only that
  * @width: their width in bits, 8 to 64
  * @cycle_width: width of the dedicated cycle counter; 0 if there is none
  * @has_irq: the back end calls npu_pmu_bank_overflow(); otherwise a timer polls
@@ -190,7 +203,7 @@ struct npu_pmu_bank_desc {
 /**
  * struct npu_pmu_report - what firmware measured of one job
  * @start_ns: CLOCK_MONOTONIC; used if npu_pmu_job_start() was not called
- * @end_ns: likewise
+ * @end_ns: likewise, or if the job was ended with npu_pmu_job_end_at_interrupt()
  * @counts: one for each event of the engine's bank, in its order; NULL if unknown
  */
 struct npu_pmu_report {
@@ -274,7 +287,13 @@ void npu_pmu_job_submit_captured(struct npu_pmu_job *job, unsigned int engine, c
 void npu_pmu_job_discard(struct npu_pmu_job *job);
 void npu_pmu_job_preempt(struct npu_pmu_job *job);
 void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pmu_report *report);
+void npu_pmu_job_add_time(struct npu_pmu_job *job, unsigned int engine, u64 busy_ns);
 void npu_pmu_client_close(struct npu_pmu_device *dev, u64 client);
+
+/* For a source that hears of a job's start and end only a while before and after them. */
+void npu_pmu_job_prepare(struct npu_pmu_job *job);
+void npu_pmu_job_interrupt(struct npu_pmu_job *job);
+void npu_pmu_job_end_at_interrupt(struct npu_pmu_job *job, struct npu_pmu_job *next);
 
 void npu_pmu_device_suspend(struct npu_pmu_device *dev);
 void npu_pmu_device_resume(struct npu_pmu_device *dev);
@@ -314,7 +333,13 @@ static inline void npu_pmu_job_discard(struct npu_pmu_job *job) {}
 static inline void npu_pmu_job_preempt(struct npu_pmu_job *job) {}
 static inline void npu_pmu_job_report(struct npu_pmu_job *job, int status,
 				      const struct npu_pmu_report *report) {}
+static inline void npu_pmu_job_add_time(struct npu_pmu_job *job, unsigned int engine,
+					u64 busy_ns) {}
 static inline void npu_pmu_client_close(struct npu_pmu_device *dev, u64 client) {}
+static inline void npu_pmu_job_prepare(struct npu_pmu_job *job) {}
+static inline void npu_pmu_job_interrupt(struct npu_pmu_job *job) {}
+static inline void npu_pmu_job_end_at_interrupt(struct npu_pmu_job *job,
+						struct npu_pmu_job *next) {}
 static inline void npu_pmu_device_suspend(struct npu_pmu_device *dev) {}
 static inline void npu_pmu_device_resume(struct npu_pmu_device *dev) {}
 static inline void npu_pmu_device_reset_begin(struct npu_pmu_device *dev) {}

@@ -44,6 +44,17 @@ static unsigned int count_engines(struct npu_pmu_device *dev)
 	return nr_engines;
 }
 
+/* Under RCU. */
+static u32 device_flags(struct npu_pmu_device *dev)
+{
+	struct npu_pmu_bank *bank;
+
+	npu_for_each_bank(bank, dev)
+		if (bank->owner)
+			return dev->desc.flags | NPU_PMU_DEVICE_COUNTS_ON_REQUEST;
+	return dev->desc.flags;
+}
+
 static int fill_device(struct sk_buff *skb, struct npu_dump *dump)
 {
 	void *header = npu_dump_begin_message(skb, dump);
@@ -57,7 +68,7 @@ static int fill_device(struct sk_buff *skb, struct npu_dump *dump)
 	failed = !header || put_identity(skb, dev) ||
 		 nla_put_u32(skb, NPU_PMU_A_CLASS, dev->desc.class) ||
 		 nla_put_u32(skb, NPU_PMU_A_TIMING, dev->desc.timing) ||
-		 nla_put_u32(skb, NPU_PMU_A_FLAGS, dev->desc.flags) ||
+		 nla_put_u32(skb, NPU_PMU_A_FLAGS, device_flags(dev)) ||
 		 nla_put_string(skb, NPU_PMU_A_SOURCE, dev->source) ||
 		 nla_put_string(skb, NPU_PMU_A_DRIVER, dev->driver) ||
 		 nla_put_string(skb, NPU_PMU_A_SYSFS_PATH, dev->sysfs_path) ||

@@ -217,7 +217,9 @@ int npu_change_policy(const struct npu_viewer *viewer, struct genl_info *info)
 	mutex_unlock(&npu_policy_mutex);
 	kfree(rule);
 
-	if (!err)
-		npu_watchers_changed();
-	return err;
+	if (err)
+		return err;
+	npu_watchers_changed();
+	npu_requests_review();
+	return 0;
 }

@@ -3,7 +3,6 @@
  * Probes of DMA fences. They start the jobs of drivers that have no scheduler, and
  * end any job, also one that the scheduler dropped without a word.
  */
-#include <linux/module.h>
 #include <linux/sched/signal.h>
 
 #include "compat/drm.h"
@@ -31,7 +30,8 @@ static void on_init(void *data, struct dma_fence *fence)
 	struct observe_device *dev;
 
 	rcu_read_lock();
-	list_for_each_entry_rcu(dev, &observe_devices, node) {
+	observe_for_each_device(dev)
+	{
 		if (dev->driver->model == OBSERVE_CREATED_FENCES && is_drivers(dev, fence) &&
 		    !strcmp(compat_fence_ops(fence)->get_timeline_name(fence), dev->timeline)) {
 			observe_submit(dev, &submission);
@@ -47,12 +47,13 @@ static void on_init(void *data, struct dma_fence *fence)
  */
 static void on_emit(void *data, struct dma_fence *fence)
 {
-	struct observe_submission submission = { .fence = fence, .handed = true };
+	const struct observe_submission submission = { .fence = fence, .handed = true };
 	struct observe_device *dev, *nearest = NULL;
 	unsigned long distance, least = ULONG_MAX;
 
 	rcu_read_lock();
-	list_for_each_entry_rcu(dev, &observe_devices, node) {
+	observe_for_each_device(dev)
+	{
 		if (dev->driver->model != OBSERVE_EMITTED_FENCES || !is_drivers(dev, fence))
 			continue;
 		distance = compat_fence_lock_address(fence) - READ_ONCE(dev->private_data);
@@ -61,16 +62,20 @@ static void on_emit(void *data, struct dma_fence *fence)
 			nearest = dev;
 		}
 	}
-	if (nearest) {
-		submission.lane_key = nearest;
+	if (nearest)
 		observe_submit(nearest, &submission);
-	}
 	rcu_read_unlock();
 }
 
+/*
+ * The scheduler signals a job's other fence as soon as the driver has given the job to the
+ * hardware. If @fence is not such a one, the address that is worked out is no job's.
+ */
 static void on_signaled(void *data, struct dma_fence *fence)
 {
-	observe_end(fence, fence->error);
+	if (!observe_end(fence, fence->error))
+		observe_in_hardware(&container_of(fence, struct drm_sched_fence, scheduled)
+					     ->finished);
 }
 
 static void on_destroy(void *data, struct dma_fence *fence)

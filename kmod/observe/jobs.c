@@ -3,46 +3,21 @@
  * The jobs that we are following, by the address of the fence that ends each. No
  * entry outlives its fence, since we hear of every fence that is destroyed.
  *
- * Handing a job to the hardware is not starting it. A job starts once it has been
- * handed over and all those before it on its lane have ended.
+ * Handing a job to its driver is not starting it. A job starts once the driver has
+ * given it to the hardware and all those before it on its lane have ended. It ends
+ * with the interrupt that led to its fence.
  */
 #include <linux/hash.h>
 #include <linux/sched/task_stack.h>
-#include <linux/slab.h>
 
 #include <asm/syscall.h>
 
 #include "observe/observe.h"
 
 #define TABLE_BITS 10
-/* For each device: jobs that can arrive before the worker has run, and jobs in all. */
-#define MIN_SPARES 128
-#define MAX_SPARES (4 * MIN_SPARES)
-#define MAX_JOBS   16384
 
-/* Tells a thread's system calls of one kind from all else that could signal a fence. */
-struct call {
-	pid_t thread;
-	int number;
-	unsigned long request;
-};
-
-struct observe_job {
-	struct hlist_node table_node;
-	const struct dma_fence *fence;
-	struct observe_device *dev;
-	/* Zero unless the submission can still fail. */
-	struct call submitted_in;
-
-	/* Under dev->lock. @node is on the lane's list once handed over, or among the spares. */
-	struct observe_lane *lane;
-	struct list_head node;
-	/* Jobs just before it on the hardware that we did not see submitted. */
-	unsigned int unseen_before;
-	bool started;
-
-	struct npu_pmu_job pmu;
-};
+/* A hung job's report is left over from an earlier job. So many in a row are not that. */
+#define MAX_BAD_REPORTS 16
 
 static struct bucket {
 	/* Held for as long as one of its jobs is used. */
@@ -55,36 +30,60 @@ static struct bucket *bucket_of(const struct dma_fence *fence)
 	return &table[hash_ptr(fence, TABLE_BITS)];
 }
 
-static struct call current_call(void)
+/* Zero outside a user's task. */
+struct observe_call observe_current_call(void)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	unsigned long args[6];
 
 	if (!in_task() || (current->flags & PF_KTHREAD))
-		return (struct call){};
+		return (struct observe_call){};
 	syscall_get_arguments(current, regs, args);
-	return (struct call){ current->pid, syscall_get_nr(current, regs), args[1] };
+	return (struct observe_call){ current->pid, syscall_get_nr(current, regs), args[0],
+				      args[1] };
 }
 
 static bool in_submitting_call(const struct observe_job *job)
 {
-	struct call now;
+	struct observe_call now;
 
-	if (job->submitted_in.thread != current->pid || !current->pid)
+	if (!job->may_fail || job->call.thread != current->pid)
 		return false;
-	now = current_call();
-	return now.thread && now.number == job->submitted_in.number &&
-	       now.request == job->submitted_in.request;
+	now = observe_current_call();
+	return now.thread && now.number == job->call.number && now.request == job->call.request;
+}
+
+static unsigned int engine_of(const struct observe_device *dev, const struct observe_lane *lane)
+{
+	return lane - dev->lanes;
+}
+
+static struct observe_job *first_on(struct observe_lane *lane)
+{
+	return list_first_entry_or_null(&lane->handed, struct observe_job, node);
+}
+
+/* The job that the hardware takes straight after this one, if we follow it and time it. */
+static struct observe_job *successor(struct observe_job *job)
+{
+	struct observe_job *next = list_next_entry(job, node);
+
+	if (list_is_last(&job->node, &job->lane->handed))
+		return NULL;
+	return next->unseen_before || next->timed_by_driver ? NULL : next;
 }
 
 static void start_first(struct observe_lane *lane)
 {
-	struct observe_job *job = list_first_entry_or_null(&lane->handed, struct observe_job, node);
+	struct observe_job *job = first_on(lane);
 
-	if (job && !job->started && !job->unseen_before) {
-		job->started = true;
+	if (!job || job->first || job->unseen_before || job->timed_by_driver)
+		return;
+	job->first = true;
+	if (job->in_hardware)
 		npu_pmu_job_start(&job->pmu);
-	}
+	else
+		npu_pmu_job_prepare(&job->pmu);
 }
 
 /* @in_flight is how many jobs the hardware had already, where that is known. */
@@ -95,23 +94,80 @@ static void hand_over(struct observe_job *job, unsigned int in_flight)
 	/* After a reset, a job may be handed over again. */
 	if (!list_empty(&job->node))
 		return;
+	if (job->timed_by_driver || job->helped)
+		job->handed_ns = ktime_get_ns();
+	if (job->helped)
+		return;
 	job->unseen_before = in_flight - min(in_flight, lane->depth);
 	lane->depth += job->unseen_before + 1;
 	list_add_tail(&job->node, &lane->handed);
 	start_first(lane);
 }
 
-static struct observe_job *take_spare(struct observe_device *dev)
+static void leave_lane(struct observe_job *job)
 {
-	struct observe_job *job = list_first_entry_or_null(&dev->spares, struct observe_job, node);
+	struct observe_lane *lane = job->lane;
 
-	if (job) {
-		list_del_init(&job->node);
-		dev->nr_spares--;
+	if (list_empty(&job->node))
+		return;
+	lane->depth -= job->unseen_before + 1;
+	list_del_init(&job->node);
+	start_first(lane);
+}
+
+static void give_engine(struct observe_job *job, struct observe_lane *lane)
+{
+	if (job->captured)
+		npu_pmu_job_submit_captured(&job->pmu, engine_of(job->dev, lane), NULL);
+	job->captured = false;
+}
+
+static void report_job(struct observe_job *job)
+{
+	struct npu_pmu_report report = { job->start_ns, job->end_ns };
+
+	if (job->discarded) {
+		npu_pmu_job_discard(&job->pmu);
+		return;
 	}
-	if (dev->nr_spares < MIN_SPARES && dev->nr_allocated < MAX_JOBS)
-		irq_work_queue(&dev->kick);
-	return job;
+	if (job->has_time)
+		report.start_ns = job->end_ns - min(job->busy_ns, job->end_ns - 1);
+	if (job->has_cycles)
+		report.counts = &job->cycles;
+	give_engine(job, job->lane);
+	npu_pmu_job_report(&job->pmu, job->status, &report);
+}
+
+/* One of the things that the job waited for has come. After the last, it is gone. */
+static void stop_waiting(struct observe_job *job)
+{
+	struct observe_device *dev = job->dev;
+
+	if (--job->waits)
+		return;
+	if (job->helped)
+		stop_waiting(job->helped);
+	else
+		report_job(job);
+	if (dev->last_submitted == job)
+		dev->last_submitted = NULL;
+	observe_put_lane(dev, job->lane);
+	observe_pool_return(job);
+}
+
+void observe_add_time(struct observe_job *job, struct observe_lane *lane, u64 busy_ns)
+{
+	give_engine(job, lane);
+	npu_pmu_job_add_time(&job->pmu, engine_of(job->dev, lane), busy_ns);
+	job->busy_ns += busy_ns;
+	job->has_time = true;
+}
+
+/* The job may be gone afterwards. */
+void observe_figures_done(struct observe_job *job)
+{
+	list_del_init(&job->wait_node);
+	stop_waiting(job);
 }
 
 /* Its status says that it was not timed. The lock is its own, since stacks may be copied. */
@@ -120,7 +176,7 @@ static void count_untimed(struct observe_device *dev, struct observe_lane *lane,
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&dev->stand_in_lock, flags);
-	npu_pmu_job_submit(&dev->stand_in, dev->npu, lane ? lane - dev->lanes : 0, client, NULL);
+	npu_pmu_job_submit(&dev->stand_in, dev->npu, lane ? engine_of(dev, lane) : 0, client, NULL);
 	npu_pmu_job_done(&dev->stand_in, -ENOBUFS);
 	raw_spin_unlock_irqrestore(&dev->stand_in_lock, flags);
 	if (!lane)
@@ -131,99 +187,221 @@ static void count_untimed(struct observe_device *dev, struct observe_lane *lane,
 	raw_spin_unlock_irqrestore(&dev->lock, flags);
 }
 
-/* Returns a job that has its lane, or NULL if the submission has been counted without one. */
+/* Under dev->lock. Returns NULL if there is no room, but sets @lane if it got one. */
 static struct observe_job *new_job(struct observe_device *dev,
-				   const struct observe_submission *submission)
+				   const struct observe_submission *submission,
+				   struct observe_lane **lane)
 {
+	struct observe_job *job;
+
+	*lane = observe_get_lane(dev, submission->lane_key, submission->lane_name);
+	job = *lane ? observe_pool_take(dev) : NULL;
+	if (job) {
+		job->lane = *lane;
+		job->fence = submission->fence;
+		job->tag = submission->tag;
+		job->waits = !!job->fence;
+	}
+	return job;
+}
+
+static bool is_timed_by_driver(const struct observe_device *dev)
+{
+	return dev->driver->clock != OBSERVE_OUR_CLOCK &&
+	       (!dev->driver->profiling || READ_ONCE(dev->switched_on));
+}
+
+/* Under dev->lock, once its fence can be found. */
+static void follow(struct observe_job *job, bool handed)
+{
+	struct observe_device *dev = job->dev;
+
+	dev->last_submitted = job;
+	if (job->timed_by_driver) {
+		if (dev->clients && list_empty(&dev->awaiting))
+			observe_clients_kick(dev);
+		list_add_tail(&job->wait_node, &dev->awaiting);
+		job->waits++;
+	}
+	if (handed) {
+		job->in_hardware = true;
+		hand_over(job, 0);
+	}
+}
+
+void observe_submit(struct observe_device *dev, const struct observe_submission *submission)
+{
+	struct bucket *bucket = bucket_of(submission->fence);
+	enum observe_model model = dev->driver->model;
 	struct observe_lane *lane;
 	struct observe_job *job;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&dev->lock, flags);
-	lane = observe_get_lane(dev, submission->lane_key, submission->lane_name);
-	job = lane ? take_spare(dev) : NULL;
+	job = new_job(dev, submission, &lane);
 	raw_spin_unlock_irqrestore(&dev->lock, flags);
-
-	if (job)
-		job->lane = lane;
-	else
+	if (!job) {
 		count_untimed(dev, lane, submission->client);
-	return job;
-}
-
-void observe_submit(struct observe_device *dev, const struct observe_submission *submission)
-{
-	struct observe_job *job = new_job(dev, submission);
-	struct bucket *bucket = bucket_of(submission->fence);
-	unsigned long flags;
-
-	if (!job)
 		return;
-	job->fence = submission->fence;
-	job->dev = dev;
-	job->started = false;
-	job->submitted_in = submission->may_fail ? current_call() : (struct call){};
+	}
+
+	job->timed_by_driver = is_timed_by_driver(dev);
+	if (submission->may_fail || dev->clients)
+		job->call = observe_current_call();
+	job->may_fail = submission->may_fail && job->call.thread;
+	job->process = current->tgid;
+	if (job->timed_by_driver)
+		job->submitted_ns = ktime_get_ns();
+	job->captured = model == OBSERVE_REQUESTS || model == OBSERVE_CALLS;
 	/* Outside our locks, since it may copy the submitter's stack. */
-	npu_pmu_job_submit(&job->pmu, dev->npu, job->lane - dev->lanes, submission->client, NULL);
+	if (job->captured)
+		npu_pmu_job_capture(&job->pmu, dev->npu, submission->client);
+	else
+		npu_pmu_job_submit(&job->pmu, dev->npu, engine_of(dev, lane), submission->client,
+				   NULL);
 
 	raw_spin_lock_irqsave(&bucket->lock, flags);
-	hlist_add_head(&job->table_node, &bucket->jobs);
-	if (submission->handed) {
+	if (job->fence)
+		hlist_add_head(&job->table_node, &bucket->jobs);
+	if (submission->handed || job->timed_by_driver || dev->driver->helper) {
 		raw_spin_lock(&dev->lock);
-		hand_over(job, 0);
+		follow(job, submission->handed);
 		raw_spin_unlock(&dev->lock);
 	}
 	raw_spin_unlock_irqrestore(&bucket->lock, flags);
 }
 
-/* Under the bucket's lock, and the device's. The job has been reported to npu-pmu. */
-static void remove_job(struct observe_job *job)
+/* It belongs to the job that the same call has just submitted. If that is over, it is left out. */
+void observe_submit_helper(struct observe_device *dev, const struct observe_submission *submission)
 {
-	struct observe_device *dev = job->dev;
-	struct observe_lane *lane = job->lane;
+	struct bucket *bucket = bucket_of(submission->fence);
+	struct observe_job *helped, *job = NULL;
+	struct observe_lane *lane = NULL;
+	unsigned long flags;
 
-	hlist_del(&job->table_node);
-	if (!list_empty(&job->node))
-		lane->depth -= job->unseen_before + 1;
-	list_move(&job->node, &dev->spares);
-	if (++dev->nr_spares > MAX_SPARES)
-		irq_work_queue(&dev->kick);
-
-	start_first(lane);
-	observe_put_lane(dev, lane);
+	raw_spin_lock_irqsave(&bucket->lock, flags);
+	raw_spin_lock(&dev->lock);
+	helped = dev->last_submitted;
+	if (helped && helped->process == current->tgid)
+		job = new_job(dev, submission, &lane);
+	if (job) {
+		job->helped = helped;
+		helped->waits++;
+		hlist_add_head(&job->table_node, &bucket->jobs);
+	} else if (lane) {
+		observe_put_lane(dev, lane);
+	}
+	raw_spin_unlock(&dev->lock);
+	raw_spin_unlock_irqrestore(&bucket->lock, flags);
 }
 
-static void end_job(struct observe_job *job, const void *argument)
+/* The times that stand if the driver gives none: as on a ring that runs its jobs in order. */
+static void infer_times(struct observe_job *job)
 {
-	int status = *(const int *)argument;
-	struct npu_pmu_report overtook = {};
+	job->end_ns = ktime_get_ns();
+	job->start_ns = job->end_ns;
+	if (list_empty(&job->node))
+		return;
+	job->start_ns = max(job->handed_ns, job->lane->last_end_ns);
+	job->lane->last_end_ns = job->end_ns;
+}
 
-	if (in_submitting_call(job)) {
-		npu_pmu_job_discard(&job->pmu);
-	} else if (job->started || list_empty(&job->node)) {
-		npu_pmu_job_done(&job->pmu, status);
-	} else {
+/* A worker that ends a job has found it done by polling, as during a reset. */
+static bool ended_with_interrupt(const struct observe_job *job)
+{
+	return job->interrupted && !job->status &&
+	       (job->interrupted_early || !in_task() || !(current->flags & PF_WQ_WORKER));
+}
+
+static void end_our_job(struct observe_job *job)
+{
+	struct observe_job *next;
+
+	if (ended_with_interrupt(job)) {
+		next = successor(job);
+		if (next && !next->in_hardware_at_interrupt)
+			next = NULL;
+		npu_pmu_job_end_at_interrupt(&job->pmu, next ? &next->pmu : NULL);
+		if (next)
+			next->first = true;
+	} else if (job->first && job->waits > 1) {
+		/* It stops here, though a helper keeps it from being reported. */
+		npu_pmu_job_interrupt(&job->pmu);
+		npu_pmu_job_end_at_interrupt(&job->pmu, NULL);
+	} else if (!job->first && !list_empty(&job->node)) {
 		/* It ran beside the lane's first job, which has been charged for that time. */
-		overtook.start_ns = ktime_get_ns();
-		overtook.end_ns = overtook.start_ns;
-		npu_pmu_job_report(&job->pmu, status, &overtook);
+		job->end_ns = ktime_get_ns();
+		job->start_ns = job->end_ns;
 	}
-	remove_job(job);
+}
+
+static void finish(struct observe_job *job, int status)
+{
+	struct observe_lane *lane = job->lane;
+	bool handed = !list_empty(&job->node);
+
+	hlist_del_init(&job->table_node);
+	job->ended = true;
+	job->status = status;
+	if (job->timed_by_driver)
+		infer_times(job);
+	else if (!job->helped && !job->discarded)
+		end_our_job(job);
+
+	if (handed) {
+		lane->depth -= job->unseen_before + 1;
+		list_del_init(&job->node);
+	}
+	/* A driver has nothing to say of a job that it never ran. */
+	if (!list_empty(&job->wait_node) && (status || !handed))
+		observe_figures_done(job);
+	else if (!list_empty(&job->wait_node) && job->dev->clients)
+		observe_clients_kick(job->dev);
+	stop_waiting(job);
+	start_first(lane);
+}
+
+static void end_job(struct observe_job *job, const void *status)
+{
+	job->discarded = in_submitting_call(job);
+	finish(job, *(const int *)status);
 }
 
 static void drop_job(struct observe_job *job, const void *unused)
 {
-	if (job->submitted_in.thread)
-		npu_pmu_job_discard(&job->pmu);
-	else
-		npu_pmu_job_done(&job->pmu, -ECANCELED);
-	remove_job(job);
+	job->discarded = job->may_fail;
+	finish(job, -ECANCELED);
 }
 
 /* The scheduler gives a credit back before we hear of the end, so read them under the lock. */
 static void hand_over_job(struct observe_job *job, const void *credits)
 {
 	hand_over(job, credits ? max(atomic_read(credits) - 1, 0) : 0);
+}
+
+static void note_in_hardware(struct observe_job *job, const void *unused)
+{
+	struct observe_job *helped = job->helped;
+
+	/* A helper's work is done by now, and whoever waits for it is about to be woken. */
+	if (helped) {
+		if (job->handed_ns && helped->ended) {
+			helped->end_ns = ktime_get_ns();
+			npu_pmu_job_add_time(&helped->pmu, engine_of(job->dev, job->lane),
+					     helped->end_ns - job->handed_ns);
+		}
+		finish(job, 0);
+		return;
+	}
+
+	/* The scheduler also signals for a job that is killed in its queue. */
+	if (list_empty(&job->node))
+		return;
+	job->in_hardware = true;
+	if (job->timed_by_driver)
+		job->handed_ns = ktime_get_ns();
+	else if (job->first && !job->interrupted)
+		npu_pmu_job_start(&job->pmu);
 }
 
 /* Calls @action under both locks if the fence is a job's, and returns whether it is. */
@@ -260,6 +438,12 @@ void observe_hand_over(const struct dma_fence *fence, const atomic_t *credits)
 	with_job(fence, hand_over_job, credits);
 }
 
+/* The driver has woken the device, mapped the job's memory, and given it to the hardware. */
+void observe_in_hardware(const struct dma_fence *fence)
+{
+	with_job(fence, note_in_hardware, NULL);
+}
+
 /* Returns whether the fence was that of a job which we were following. */
 bool observe_end(const struct dma_fence *fence, int status)
 {
@@ -272,6 +456,28 @@ void observe_drop(const struct dma_fence *fence)
 	with_job(fence, drop_job, NULL);
 }
 
+/* An interrupt that may be the end of a lane's job, or with NULL of any lane's. */
+void observe_interrupt(struct observe_device *dev, const void *lane_key)
+{
+	struct observe_job *job, *next;
+	struct observe_lane *lane;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&dev->lock, flags);
+	for (lane = dev->lanes; lane < dev->lanes + dev->nr_lanes; lane++) {
+		job = first_on(lane);
+		if (!job || !job->first || (lane_key && lane->key != lane_key))
+			continue;
+		npu_pmu_job_interrupt(&job->pmu);
+		job->interrupted = true;
+		job->interrupted_early = !job->in_hardware;
+		next = successor(job);
+		if (next)
+			next->in_hardware_at_interrupt = next->in_hardware;
+	}
+	raw_spin_unlock_irqrestore(&dev->lock, flags);
+}
+
 /* A job that we were not following has left the hardware. */
 void observe_unseen_end(struct observe_device *dev, const void *lane_key)
 {
@@ -281,12 +487,114 @@ void observe_unseen_end(struct observe_device *dev, const void *lane_key)
 
 	raw_spin_lock_irqsave(&dev->lock, flags);
 	lane = observe_find_lane(dev, lane_key);
-	job = lane ? list_first_entry_or_null(&lane->handed, struct observe_job, node) : NULL;
+	job = lane ? first_on(lane) : NULL;
 	if (job && job->unseen_before) {
 		job->unseen_before--;
 		lane->depth--;
 		start_first(lane);
 	}
+	raw_spin_unlock_irqrestore(&dev->lock, flags);
+}
+
+/* No job can have run for longer than the hardware has had it, give or take two clocks' drift. */
+static bool is_possible(const struct observe_job *job, u64 busy_ns)
+{
+	u64 had_ns = ktime_get_ns() - job->submitted_ns;
+
+	return busy_ns <= had_ns + had_ns / 16;
+}
+
+static void note_bad_report(struct observe_device *dev)
+{
+	if (++dev->bad_reports == MAX_BAD_REPORTS)
+		observe_give_up(dev, "the driver's reports do not fit its jobs");
+}
+
+static void take_figures(struct observe_job *job, const struct observe_report *report)
+{
+	struct observe_device *dev = job->dev;
+	unsigned int core;
+
+	if (!is_possible(job, report->busy_ns)) {
+		note_bad_report(dev);
+		return;
+	}
+	dev->bad_reports = 0;
+	job->has_cycles = report->has_cycles;
+	job->cycles = report->cycles;
+	if (!report->busy_ns)
+		return;
+	if (!report->cores)
+		observe_add_time(job, job->lane, report->busy_ns);
+	for_each_set_bit(core, &report->cores, OBSERVE_MAX_CORES)
+		observe_add_time(job, observe_core_lane(dev, core), report->busy_ns);
+	/* Its start is that long before its end, on however many cores. */
+	job->busy_ns = report->busy_ns;
+}
+
+/* For a job that has no fence. */
+static void end_by_report(struct observe_job *job, int status)
+{
+	job->status = status;
+	infer_times(job);
+	leave_lane(job);
+	observe_figures_done(job);
+}
+
+/* Firmware answers in order, so it has lost the jobs before one that it has run. */
+static void end_lost_jobs(struct observe_job *answered)
+{
+	struct observe_job *job;
+
+	while ((job = first_on(answered->lane)) != answered) {
+		leave_lane(job);
+		end_by_report(job, -EIO);
+	}
+}
+
+/* Returns whether a job with that tag was waiting for it. */
+bool observe_report(struct observe_device *dev, const void *tag,
+		    const struct observe_report *report)
+{
+	struct observe_job *job, *found = NULL;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&dev->lock, flags);
+	list_for_each_entry(job, &dev->awaiting, wait_node) {
+		if (job->tag == tag) {
+			found = job;
+			break;
+		}
+	}
+	if (found) {
+		found->discarded = report->discard;
+		take_figures(found, report);
+		if (dev->driver->model == OBSERVE_MESSAGES && !report->status && !report->discard)
+			end_lost_jobs(found);
+		if (report->discard)
+			leave_lane(found);
+		if (found->fence)
+			observe_figures_done(found);
+		else
+			end_by_report(found, report->status);
+	}
+	raw_spin_unlock_irqrestore(&dev->lock, flags);
+	return found;
+}
+
+/*
+ * A report that no job waited for. Jobs from before we followed the device give some, but
+ * those come first: after one of ours has ended, they mean that the tags are wrong.
+ */
+void observe_stray_report(struct observe_device *dev)
+{
+	struct observe_job *oldest;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&dev->lock, flags);
+	oldest = list_first_entry_or_null(&dev->awaiting, struct observe_job, wait_node);
+	if (oldest && (oldest->ended || !oldest->fence))
+		note_bad_report(dev);
 	raw_spin_unlock_irqrestore(&dev->lock, flags);
 }
 
@@ -303,77 +611,21 @@ void observe_end_all_jobs(struct observe_device *dev, const void *lane_key)
 			if (job->dev != dev || (lane_key && job->lane->key != lane_key))
 				continue;
 			raw_spin_lock(&dev->lock);
-			npu_pmu_job_done(&job->pmu, -ENODEV);
-			remove_job(job);
+			finish(job, -ENODEV);
 			raw_spin_unlock(&dev->lock);
 		}
 		raw_spin_unlock_irq(&bucket->lock);
 	}
-}
-
-static bool add_spare(struct observe_device *dev)
-{
-	struct observe_job *job;
-
-	if (READ_ONCE(dev->nr_spares) >= 2 * MIN_SPARES || dev->nr_allocated >= MAX_JOBS)
-		return false;
-	job = kmalloc(sizeof(*job), GFP_KERNEL);
-	if (!job)
-		return false;
 
 	raw_spin_lock_irq(&dev->lock);
-	list_add(&job->node, &dev->spares);
-	dev->nr_spares++;
-	dev->nr_allocated++;
-	raw_spin_unlock_irq(&dev->lock);
-	return true;
-}
-
-static bool free_spare(struct observe_device *dev, unsigned int keep)
-{
-	struct observe_job *job = NULL;
-
-	raw_spin_lock_irq(&dev->lock);
-	if (dev->nr_spares > keep) {
-		job = list_last_entry(&dev->spares, struct observe_job, node);
-		list_del(&job->node);
-		dev->nr_spares--;
-		dev->nr_allocated--;
+	while (!lane_key &&
+	       (job = list_first_entry_or_null(&dev->awaiting, struct observe_job, wait_node))) {
+		if (job->fence)
+			observe_figures_done(job);
+		else
+			end_by_report(job, -ENODEV);
 	}
 	raw_spin_unlock_irq(&dev->lock);
-	kfree(job);
-	return job;
-}
-
-static void refill(struct work_struct *work)
-{
-	struct observe_device *dev = container_of(work, struct observe_device, refill);
-
-	while (add_spare(dev) || free_spare(dev, 2 * MIN_SPARES))
-		cond_resched();
-}
-
-static void kick(struct irq_work *work)
-{
-	queue_work(system_highpri_wq, &container_of(work, struct observe_device, kick)->refill);
-}
-
-/* Call observe_pool_destroy() even if this fails. */
-int observe_pool_init(struct observe_device *dev)
-{
-	INIT_LIST_HEAD(&dev->spares);
-	dev->kick = IRQ_WORK_INIT_HARD(kick);
-	INIT_WORK(&dev->refill, refill);
-	refill(&dev->refill);
-	return dev->nr_spares ? 0 : -ENOMEM;
-}
-
-void observe_pool_destroy(struct observe_device *dev)
-{
-	irq_work_sync(&dev->kick);
-	cancel_work_sync(&dev->refill);
-	while (free_spare(dev, 0))
-		;
 }
 
 void observe_jobs_init(void)

@@ -21,14 +21,14 @@ struct observe_lane *observe_find_lane(struct observe_device *dev, const void *k
 	return NULL;
 }
 
-static bool name_is_taken(const struct observe_device *dev, const char *name)
+static struct observe_lane *find_by_name(struct observe_device *dev, const char *name)
 {
 	unsigned int i;
 
 	for (i = 0; i < dev->nr_lanes; i++)
 		if (!strcmp(dev->lanes[i].name, name))
-			return true;
-	return false;
+			return &dev->lanes[i];
+	return NULL;
 }
 
 static struct observe_lane *add_lane(struct observe_device *dev, const char *name)
@@ -37,7 +37,7 @@ static struct observe_lane *add_lane(struct observe_device *dev, const char *nam
 
 	if (lanes_are_borrowed(dev) || !name || !name[0])
 		snprintf(lane->name, sizeof(lane->name), "queue%u", dev->nr_lanes);
-	else if (name_is_taken(dev, name))
+	else if (find_by_name(dev, name))
 		snprintf(lane->name, sizeof(lane->name), "%.20s.%u", name, dev->nr_lanes);
 	else
 		strscpy(lane->name, name, sizeof(lane->name));
@@ -50,13 +50,39 @@ static struct observe_lane *add_lane(struct observe_device *dev, const char *nam
 	return lane;
 }
 
-/* Returns NULL if all lanes are taken. */
+/* For a driver that names its engines itself. Returns NULL if all lanes are taken. */
+struct observe_lane *observe_named_lane(struct observe_device *dev, const char *name)
+{
+	struct observe_lane *lane = find_by_name(dev, name);
+
+	if (!lane && dev->nr_lanes < NPU_PMU_MAX_ENGINES) {
+		lane = add_lane(dev, name);
+		lane->key = lane;
+	}
+	return lane;
+}
+
+/* For a device that has no other lanes. Those of the cores before it are added too. */
+struct observe_lane *observe_core_lane(struct observe_device *dev, unsigned int core)
+{
+	char name[NPU_PMU_ENGINE_NAME_SIZE];
+
+	while (dev->nr_lanes <= core) {
+		snprintf(name, sizeof(name), "core%u", dev->nr_lanes);
+		observe_named_lane(dev, name);
+	}
+	return &dev->lanes[core];
+}
+
+/* With no @key, the first. Returns NULL if all lanes are taken. */
 struct observe_lane *observe_get_lane(struct observe_device *dev, const void *key, const char *name)
 {
-	struct observe_lane *lane = observe_find_lane(dev, key) ?: observe_find_lane(dev, NULL);
+	struct observe_lane *lane;
 
 	lockdep_assert_held(&dev->lock);
 
+	key = key ?: dev->lanes;
+	lane = observe_find_lane(dev, key) ?: observe_find_lane(dev, NULL);
 	if (!lane && dev->nr_lanes < NPU_PMU_MAX_ENGINES)
 		lane = add_lane(dev, name);
 	if (!lane)

@@ -45,14 +45,8 @@ static void on_end(void *data, struct drm_device *drm)
 }
 
 /* Backwards, so that no reset is seen to begin whose end is missed. */
-struct observe_probe observe_v3d_reset_probes[] = {
+struct observe_probe observe_v3d_probes[] = {
 	{ { "v3d_reset_end" }, on_end },
 	{ { "v3d_reset_begin" }, on_begin },
-	{},
-};
-
-struct observe_probe observe_sim_reset_probes[] = {
-	{ { "npusim_reset_end" }, on_end },
-	{ { "npusim_reset_begin" }, on_begin },
 	{},
 };

@@ -19,20 +19,21 @@ static struct observe_device *find_device(const struct drm_gpu_scheduler *sched)
 	struct observe_device *dev;
 
 	if (sched->dev)
-		list_for_each_entry_rcu(dev, &observe_devices, node)
-			if (owns_scheduler(dev, sched->dev))
-				return dev;
+		observe_for_each_device(dev) if (observe_has_scheduler(dev->driver) &&
+						 owns_scheduler(dev, sched->dev)) return dev;
 	return NULL;
 }
 
 static const void *lane_key(const struct observe_device *dev, const struct drm_gpu_scheduler *sched)
 {
-	return dev->driver->model == OBSERVE_CORES ? (const void *)sched->dev : sched;
+	enum observe_model model = dev->driver->model;
+
+	return model == OBSERVE_RING || model == OBSERVE_CORES ? (const void *)sched->dev : sched;
 }
 
 static bool has_rings(const struct observe_device *dev)
 {
-	return dev && (dev->driver->model == OBSERVE_RINGS || dev->driver->model == OBSERVE_CORES);
+	return dev && observe_has_rings(dev->driver);
 }
 
 static u64 client_of(const struct observe_device *dev, const struct drm_sched_fence *fence)
@@ -46,22 +47,37 @@ static u64 client_of(const struct observe_device *dev, const struct drm_sched_fe
 									  id;
 }
 
+static bool is_named(const struct drm_gpu_scheduler *sched, const char *name)
+{
+	return name && sched->name && !strcmp(sched->name, name);
+}
+
+static void submit(struct observe_device *dev, struct drm_sched_job *job)
+{
+	const struct observe_submission submission = {
+		.fence = &job->s_fence->finished,
+		.tag = job,
+		.client = client_of(dev, job->s_fence),
+		.lane_key = lane_key(dev, job->sched),
+		.lane_name = job->sched->name,
+	};
+
+	if (is_named(job->sched, dev->driver->helper))
+		observe_submit_helper(dev, &submission);
+	else if (!is_named(job->sched, dev->driver->ignored))
+		observe_submit(dev, &submission);
+}
+
 static void on_queue(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
 {
 	struct observe_device *dev;
 
 	rcu_read_lock();
 	dev = find_device(job->sched);
-	if (dev && !(dev->driver->ignored && !strcmp(job->sched->name, dev->driver->ignored))) {
-		const struct observe_submission submission = {
-			.fence = &job->s_fence->finished,
-			.client = client_of(dev, job->s_fence),
-			.lane_key = lane_key(dev, job->sched),
-			.lane_name = job->sched->name,
-		};
-
-		observe_submit(dev, &submission);
-	}
+	if (dev)
+		submit(dev, job);
+	else if (job->sched->dev)
+		observe_consider(job->sched->dev);
 	rcu_read_unlock();
 }
 

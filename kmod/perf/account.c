@@ -178,6 +178,16 @@ static int start_meter(struct npu_account *account, struct perf_event *event,
 	return 0;
 }
 
+static enum npu_pmu_demand account_demand(const struct npu_request *request,
+					  const struct npu_pmu_device *dev)
+{
+	const struct npu_account *account = container_of(request, struct npu_account, request);
+
+	if (!npu_selects(&account->meter.group->selector, dev))
+		return NPU_PMU_DEMAND_NONE;
+	return npu_demand_of(&account->viewer, dev, !npu_is_job_event(account->meter.id));
+}
+
 /* For an event that is being opened, not inherited. Its opener needs one of @rights. */
 struct npu_account *npu_account_open(struct perf_event *event, const struct npu_selector *selector,
 				     u32 rights)
@@ -205,6 +215,10 @@ struct npu_account *npu_account_open(struct perf_event *event, const struct npu_
 	if (account->sampler)
 		npu_publish_take_over_tail(event, &account->sampler->format);
 	account->nudged = jiffies - 1;
+	if (event->attr.enable_on_exec && event->hw.target && !npu_is_job_event(id))
+		account->command = task_pid_nr(event->hw.target);
+	account->request.demand = account_demand;
+	npu_request_add(&account->request);
 	rcu_assign_pointer(account->root, event);
 	npu_viewer_set_watch(&account->viewer, &watch);
 	return account;
@@ -222,6 +236,7 @@ void npu_account_close(struct npu_account *account)
 	const struct npu_watch none = {};
 
 	npu_sampler_close(account, rcu_replace_pointer(account->root, NULL, true));
+	npu_request_remove(&account->request);
 
 	mutex_lock(&groups_mutex);
 	WRITE_ONCE(account->meter.group->ids[account->member], 0);

@@ -29,6 +29,7 @@ struct device_pmu {
 };
 
 struct device_event {
+	struct perf_event *event;
 	struct npu_account *account;
 	struct npu_pmu_device *dev;
 	struct list_head leaving_node;
@@ -95,6 +96,7 @@ static int device_event_init(struct perf_event *event)
 	state = kzalloc(sizeof(*state), GFP_KERNEL_ACCOUNT);
 	if (!state)
 		return -ENOMEM;
+	state->event = event;
 	INIT_LIST_HEAD(&state->leaving_node);
 
 	err = -ENODEV;
@@ -155,9 +157,12 @@ static void device_pmu_enable(struct pmu *pmu)
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&leaving_lock, flags);
-	if (!device_pmu->migrating)
-		list_for_each_entry_safe(state, next, &device_pmu->leaving, leaving_node)
+	if (!device_pmu->migrating) {
+		list_for_each_entry_safe(state, next, &device_pmu->leaving, leaving_node) {
 			leave(state);
+			npu_publish_nudge(state->account, state->event);
+		}
+	}
 	raw_spin_unlock_irqrestore(&leaving_lock, flags);
 }
 
@@ -177,13 +182,14 @@ static void device_event_read(struct perf_event *event)
 	 * A sampling leader reads its group from an NMI or a tracepoint, perhaps
 	 * under the lock or one inside it. The value is then as of the last tick.
 	 */
-	if (in_nmi() || is_sampling_event(event->group_leader) ||
-	    !raw_spin_trylock_irqsave(&dev->lock, flags))
-		return;
-	rcu_read_lock();
-	npu_charge_device(dev, ktime_get_ns());
-	rcu_read_unlock();
-	raw_spin_unlock_irqrestore(&dev->lock, flags);
+	if (!in_nmi() && !is_sampling_event(event->group_leader) &&
+	    raw_spin_trylock_irqsave(&dev->lock, flags)) {
+		rcu_read_lock();
+		npu_charge_device(dev, ktime_get_ns());
+		rcu_read_unlock();
+		raw_spin_unlock_irqrestore(&dev->lock, flags);
+	}
+	npu_publish_nudge(state->account, event);
 }
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)

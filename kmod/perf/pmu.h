@@ -6,6 +6,7 @@
 #include <linux/xarray.h>
 
 #include "core/meter.h"
+#include "core/request.h"
 
 /* The fields of attr.config. sysfs.c tells perf the same. */
 #define NPU_CONFIG_EVENT GENMASK_ULL(15, 0)
@@ -19,6 +20,7 @@
 struct npu_account {
 	struct npu_meter meter;
 	struct npu_viewer viewer;
+	struct npu_request request;
 	/* The event that was opened; NULL once it is closed. perf frees events by RCU. */
 	struct perf_event __rcu *root;
 	/* NULL unless the event samples. */
@@ -27,6 +29,10 @@ struct npu_account {
 	unsigned int member;
 	/* The jiffy in which the times were last nudged. */
 	unsigned long nudged;
+	/* The last work that it was credited with was not counted at all. */
+	bool missing;
+	/* For a hardware event of a command that perf starts: that command's PID. Otherwise 0. */
+	pid_t command;
 };
 
 /* account.c */
@@ -38,6 +44,7 @@ void npu_account_check_siblings(struct npu_account *account, struct perf_event *
 
 /* publish.c */
 void npu_publish_credit(struct npu_meter *meter, u64 value, u64 wanted_ns, u64 counted_ns);
+void npu_publish_nudge(struct npu_account *account, struct perf_event *event);
 void npu_publish_times(struct npu_account *account, struct perf_event *event);
 void npu_publish_times_at_del(struct npu_account *account, struct perf_event *event);
 

@@ -56,6 +56,7 @@ void npu_publish_credit(struct npu_meter *meter, u64 value, u64 wanted_ns, u64 c
 	/* perf stat -I drops an interval's count unless time moved in it. */
 	if (!READ_ONCE(meter->group->fixed)) {
 		counted_ns = counted_ns ?: !!value;
+		WRITE_ONCE(account->missing, !counted_ns);
 		add_times(root, counted_ns + missed_ns, counted_ns);
 		return;
 	}
@@ -74,22 +75,30 @@ void npu_publish_credit(struct npu_meter *meter, u64 value, u64 wanted_ns, u64 c
 		add_times(leader, 1 + missed_ns, 1);
 }
 
-/* From pmu::add() and pmu::read(), just after perf has added CPU time to the event. */
-void npu_publish_times(struct npu_account *account, struct perf_event *event)
+/*
+ * With no time at all, perf shows "<not counted>", and a task that submits nothing must show 0.
+ * So it is given a nanosecond, unless its work is being missed. That cannot be taken back: call
+ * this as late as possible before the event may be read.
+ */
+void npu_publish_nudge(struct npu_account *account, struct perf_event *event)
 {
 	unsigned long now = jiffies;
 
+	if (READ_ONCE(account->meter.group->fixed) || READ_ONCE(account->missing) ||
+	    READ_ONCE(account->nudged) == now)
+		return;
+	WRITE_ONCE(account->nudged, now);
+	add_times(event->parent ?: event, 1, 1);
+}
+
+/* From pmu::add() and pmu::read(), just after perf has added CPU time to the event. */
+void npu_publish_times(struct npu_account *account, struct perf_event *event)
+{
 	if (READ_ONCE(account->meter.group->fixed))
 		return;
 
 	event->total_time_enabled = 0;
 	event->total_time_running = 0;
-
-	/* With no time at all, a task that submits nothing would be "<not counted>", not 0. */
-	if (READ_ONCE(account->nudged) != now) {
-		WRITE_ONCE(account->nudged, now);
-		add_times(event->parent ?: event, 1, 1);
-	}
 }
 
 /* From pmu::del(), after which perf adds the CPU time since ->tstamp. */

@@ -116,15 +116,22 @@ static int task_event_add(struct perf_event *event, int flags)
 
 static void task_event_del(struct perf_event *event, int flags)
 {
+	struct npu_account *account = account_of(event);
+
 	npu_meter_disarm(event->pmu_private);
-	npu_publish_times_at_del(account_of(event), event);
-	if (account_of(event)->sampler)
+	npu_publish_times_at_del(account, event);
+	/* An event that is scheduled out is read without a call to us; a command's, at its end. */
+	if (!account->command ||
+	    (current->pid == account->command && (current->flags & PF_EXITING)))
+		npu_publish_nudge(account, event);
+	if (account->sampler)
 		npu_samplers_check_exit();
 }
 
 static void task_event_read(struct perf_event *event)
 {
 	npu_publish_times(account_of(event), event);
+	npu_publish_nudge(account_of(event), event);
 }
 
 static const struct attribute_group *task_attr_groups[] = {

@@ -7,10 +7,13 @@
  */
 #include <linux/clk.h>
 #include <linux/module.h>
+#include <linux/of_platform.h>
 #include <linux/pm_runtime.h>
 
 #include "compat/platform.h"
 #include "hw/coresight/coresight.h"
+
+#define ACCELERATOR "npu-pmu,accelerator"
 
 struct coresight_device {
 	struct coresight cs;
@@ -70,6 +73,30 @@ static int power_on(struct coresight_device *bank)
 	pm_runtime_set_active(dev);
 	pm_runtime_enable(dev);
 	return devm_add_action_or_reset(dev, power_off, bank);
+}
+
+static void put_owner(void *dev)
+{
+	put_device(dev);
+}
+
+/* The device that our node points to, held for as long as @dev is bound. */
+static struct device *get_owner(struct device *dev)
+{
+	struct device_node *node = of_parse_phandle(dev->of_node, ACCELERATOR, 0);
+	struct platform_device *owner;
+	int err;
+
+	if (!node)
+		return ERR_PTR(dev_err_probe(dev, -EINVAL, "%s is missing, or is no phandle\n",
+					     ACCELERATOR));
+	owner = of_find_device_by_node(node);
+	of_node_put(node);
+	if (!owner)
+		return ERR_PTR(dev_err_probe(dev, -EPROBE_DEFER, "%s is no platform device\n",
+					     ACCELERATOR));
+	err = devm_add_action_or_reset(dev, put_owner, &owner->dev);
+	return err ? ERR_PTR(err) : &owner->dev;
 }
 
 static struct regmap *map_registers(struct platform_device *pdev)
@@ -150,7 +177,7 @@ static int follow_owner(struct coresight_device *bank)
 
 	if (!device_link_add(owner, bank->dev, flags))
 		return dev_err_probe(bank->dev, -EINVAL, "%s must not be its parent or supplier\n",
-				     NPU_HW_ACCELERATOR);
+				     ACCELERATOR);
 
 	/* A resume that began before the link did not take its reference. Adding it again does. */
 	pm_runtime_get_noresume(owner);
@@ -203,7 +230,7 @@ static int coresight_probe(struct platform_device *pdev)
 	bank->dev = dev;
 	dev_set_drvdata(dev, bank);
 
-	bank->owner = devm_npu_hw_accelerator(dev);
+	bank->owner = get_owner(dev);
 	if (IS_ERR(bank->owner))
 		return PTR_ERR(bank->owner);
 	irq = get_irq(pdev);
@@ -225,11 +252,11 @@ static int coresight_probe(struct platform_device *pdev)
 	return err;
 }
 
-/* Not a MODULE_DEVICE_TABLE(), so that it is loaded only on request. */
 static const struct of_device_id coresight_ids[] = {
 	{ .compatible = "npu-pmu,coresight" },
 	{},
 };
+MODULE_DEVICE_TABLE(of, coresight_ids);
 
 static struct platform_driver coresight_driver = {
 	.probe = coresight_probe,

@@ -20,7 +20,7 @@ static const struct row {
 	const char *unit;
 	const char *description;
 } rows[] = {
-	{ 32, NONE, "cycles", CYCLES, "Clock cycles from a job's dispatch to its end" },
+	{ 32, NONE, "cycles", CYCLES, "Clock cycles from a job's start to its interrupt" },
 	{ NONE, 1, "cycles", CYCLES, "Clock cycles in which the core had work" },
 	{ 32, 0, "cycle_count", CYCLES, "Every clock cycle" },
 	{ NONE, 1, "core_active", CYCLES, "The core has work" },
@@ -186,6 +186,7 @@ static const struct row {
 struct npu_pmu_event *v3d_make_events(struct device *dev, unsigned int version,
 				      unsigned int *nr_events)
 {
+	u8 every_cycle = version == 42 ? 32 : 0;
 	struct npu_pmu_event *events;
 	unsigned int i, count = 0;
 
@@ -204,6 +205,7 @@ struct npu_pmu_event *v3d_make_events(struct device *dev, unsigned int version,
 			.description = rows[i].description,
 			.code = code,
 			.max_per_cycle = i < NR_CLOCK_ROWS ? 1 : MAX_PER_CYCLE,
+			.flags = code == every_cycle ? NPU_PMU_EVENT_FREE_RUNNING : 0,
 		};
 	}
 	*nr_events = count;
