@@ -32,8 +32,8 @@ what a process did after its last sample.
 # OPTIONS
 
 *-e*, *--events* _event_,...
-	What to count. The default is what the metrics need. Where the hardware has no
-	cycle counter, *cycles* is not supported, and *busy_ns* is the measure.
+	What to count. The default is what the metrics need. Asking for *cycles* is a
+	mistake where the hardware has no cycle counter: *busy_ns* is the measure there.
 
 *-r*, *--repeat* _n_
 	Run _n_ times, and print the mean and the relative standard deviation.

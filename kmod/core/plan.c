@@ -144,6 +144,13 @@ static __always_inline bool is_usable(const struct npu_pmu_bank *bank)
 	       bank->state == NPU_PMU_BANK_READY;
 }
 
+static __always_inline bool awaits_start(const struct npu_pmu_bank *bank)
+{
+	u64 running = npu_bank_running(bank);
+
+	return bank->desc.after_start && running && !(running & ~bank->dev->preparing);
+}
+
 /* Returns whether the plan is for one slice only. */
 static noinline bool plan_contested(struct npu_pmu_bank *bank)
 {
@@ -192,6 +199,10 @@ void npu_plan_bank(struct npu_pmu_bank *bank, u64 now)
 
 	if (unlikely(!is_usable(bank))) {
 		npu_counters_stop_all(bank);
+	} else if (unlikely(awaits_start(bank))) {
+		npu_counters_stop_all(bank);
+		/* Which has it planned again at the start. */
+		bank->refused = true;
 	} else {
 		if (walk.doubts || walk.nr_needed > bank->desc.nr_counters)
 			brief = plan_contested(bank);

@@ -18,8 +18,8 @@ struct npu_clock_part {
 	unsigned int width;
 	resource_size_t window_size;
 	unsigned int id_register;
-	/* Returns the register of the counter, or of its low word; 0 for an unknown part. */
-	unsigned int (*find_counter)(u32 identity);
+	/* Returns the register of the counter, or of its low word. */
+	unsigned int (*find_counter)(struct regmap *map, u32 identity);
 };
 
 /* The core serialises the bank's operations. */
@@ -43,9 +43,10 @@ static inline bool npu_clock_begin(void *data)
 		return true;
 
 	identity = npu_hw_read(clock->map, clock->part->id_register);
-	clock->counter = identity && identity != U32_MAX ? clock->part->find_counter(identity) : 0;
-	if (npu_stock_identify(&clock->stock, identity, clock->counter))
+	if (npu_stock_identify(&clock->stock, identity, identity && identity != U32_MAX)) {
+		clock->counter = clock->part->find_counter(clock->map, identity);
 		return true;
+	}
 	npu_stock_end(&clock->stock);
 	return false;
 }
@@ -103,6 +104,8 @@ static inline int npu_clock_probe(struct platform_device *pdev, const struct npu
 		.engines = NPU_PMU_ALL_ENGINES,
 		.cycle_width = part->width,
 		.max_clock_hz = (u64)NPU_CLOCK_MAX_GHZ * NSEC_PER_SEC,
+		/* Until then these drivers hold no power, and on PREEMPT_RT nor can we. */
+		.after_start = true,
 	};
 	int err = clock ? devm_npu_stock_init(&clock->stock, &pdev->dev) : -ENOMEM;
 

@@ -186,6 +186,7 @@ enum npu_pmu_bank_state {
  * @cycle_width: width of the dedicated cycle counter; 0 if there is none
  * @has_irq: the back end calls npu_pmu_bank_overflow(); otherwise a timer polls
  * @max_clock_hz: the highest clock rate, which bounds how soon a counter wraps
+ * @after_start: a job that is only prepared is no reason to use the registers
  */
 struct npu_pmu_bank_desc {
 	const struct npu_pmu_bank_ops *ops;
@@ -198,6 +199,7 @@ struct npu_pmu_bank_desc {
 	unsigned int cycle_width;
 	bool has_irq;
 	u64 max_clock_hz;
+	bool after_start;
 };
 
 /**

@@ -251,11 +251,13 @@ static void note_interrupts(struct observe_device *dev, struct platform_device *
 /* Each of rknpu's cores has an interrupt. */
 static void add_cores(struct observe_device *dev, struct platform_device *member)
 {
-	int nr_cores = clamp(platform_irq_count(member), 1, OBSERVE_MAX_CORES);
+	int core, nr_cores = min(platform_irq_count(member), OBSERVE_MAX_CORES);
+	char name[NPU_PMU_ENGINE_NAME_SIZE];
 
-	raw_spin_lock_irq(&dev->lock);
-	observe_core_lane(dev, nr_cores - 1);
-	raw_spin_unlock_irq(&dev->lock);
+	for (core = 1; core < nr_cores; core++) {
+		snprintf(name, sizeof(name), "core%d", core);
+		add_lane(dev, NULL, name);
+	}
 }
 
 static void add_driver_cycles(struct observe_device *dev)

@@ -50,8 +50,9 @@ struct reading {
 /* A file that has jobs, and what is known of those in this round. */
 struct client {
 	pid_t process;
+	u64 process_start;
 	int fd;
-	u64 oldest_ns;
+	u64 oldest_ns, last_end_ns;
 	unsigned int nr_ended;
 	/* The ended jobs' weights: their inferred times, plus one each. */
 	u64 weight;
@@ -96,7 +97,8 @@ static struct file *get_client_file(const struct client *client)
 		return NULL;
 
 	task_lock(task);
-	iterate_fd(task->files, search.fd, take_file, &search);
+	if (task->start_time == client->process_start)
+		iterate_fd(task->files, search.fd, take_file, &search);
 	task_unlock(task);
 	put_task_struct(task);
 	return search.file;
@@ -129,7 +131,7 @@ static bool parse(const struct observe_device *dev, char *text, struct reading *
 			reading->totals.id = value;
 		} else if (sscanf(line, "drm-engine-capacity-%31[^:]: %llu", name, &value) == 2) {
 			if (next && value)
-				reading->capacities[next - 1] = value;
+				reading->capacities[next - 1] = min_t(u64, value, MAX_CLASSES);
 		} else if (sscanf(line, "drm-engine-%31[^:]: %llu", name, &value) == 2) {
 			if (next == MAX_CLASSES)
 				continue;
@@ -209,9 +211,14 @@ static bool subtract(struct observe_clients *clients, const struct client *clien
 
 	reading->totals.cycles -= last->cycles;
 	for (i = 0; i < reading->nr_classes; i++) {
-		now.ns[i] = max(now.ns[i], last->ns[i]);
-		reading->totals.ns[i] = div_u64(now.ns[i] - last->ns[i], reading->capacities[i]);
-		possible &= reading->totals.ns[i] <= room_ns + room_ns / 16;
+		/* panthor's wraps after some minutes, and i915's can step back a little. */
+		if (now.ns[i] < last->ns[i] && clients->dev->driver->profiling)
+			possible = false;
+		else
+			now.ns[i] = max(now.ns[i], last->ns[i]);
+		reading->totals.ns[i] = now.ns[i] - last->ns[i];
+		possible &= reading->totals.ns[i] <=
+			    (room_ns + room_ns / 16) * reading->capacities[i];
 	}
 	*last = now;
 	return possible;
@@ -219,7 +226,8 @@ static bool subtract(struct observe_clients *clients, const struct client *clien
 
 static bool is_of(const struct observe_job *job, const struct client *client)
 {
-	return job->process == client->process && job->call.fd == client->fd;
+	return job->process == client->process && job->process_start == client->process_start &&
+	       job->call.fd == client->fd;
 }
 
 static u64 weight_of(const struct observe_job *job)
@@ -237,7 +245,8 @@ static bool next_client(struct observe_clients *clients, struct client *client)
 	raw_spin_lock_irq(&dev->lock);
 	list_for_each_entry(job, &dev->awaiting, wait_node) {
 		if (!found && job->round != clients->round) {
-			*client = (struct client){ job->process, job->call.fd, job->submitted_ns };
+			*client = (struct client){ job->process, job->process_start, job->call.fd,
+						   job->submitted_ns };
 			found = true;
 		}
 		if (!found || !is_of(job, client))
@@ -245,6 +254,7 @@ static bool next_client(struct observe_clients *clients, struct client *client)
 		job->round = clients->round;
 		job->ended_by_round = job->ended;
 		client->nr_ended += job->ended;
+		client->last_end_ns = max(client->last_end_ns, job->end_ns);
 		client->weight += job->ended ? weight_of(job) : 0;
 	}
 	raw_spin_unlock_irq(&dev->lock);
@@ -259,23 +269,38 @@ static u64 take_share(u64 *left, u64 weight, u64 weight_left)
 	return share;
 }
 
+/* Nothing says which of a class's engines ran the job, so each gets an equal part. */
+static void add_class_time(struct observe_job *job, const struct reading *reading,
+			   unsigned int class, u64 busy_ns)
+{
+	unsigned int i, capacity = reading->capacities[class];
+	char name[NPU_PMU_ENGINE_NAME_SIZE];
+	struct observe_lane *lane;
+
+	for (i = 0; i < capacity; i++) {
+		snprintf(name, sizeof(name), i ? "%.20s.%u" : "%.20s", reading->names[class], i);
+		lane = job->dev->driver->model == OBSERVE_REQUESTS ?
+			       observe_named_lane(job->dev, name) :
+			       NULL;
+		observe_add_time(job, lane ?: job->lane, take_share(&busy_ns, 1, capacity - i));
+	}
+}
+
 /* Takes from the reading. A job with no engine yet gets the one that was busiest. */
 static void give_share(struct observe_job *job, struct reading *reading, u64 weight,
 		       u64 weight_left)
 {
-	bool by_class = job->dev->driver->model == OBSERVE_REQUESTS;
-	u64 *ns = reading->totals.ns;
 	unsigned int i, class, busiest = 0;
-	struct observe_lane *lane;
+	u64 *ns = reading->totals.ns;
 
 	for (i = 1; i < reading->nr_classes; i++)
 		if (ns[i] > ns[busiest])
 			busiest = i;
 	for (i = 0; i < reading->nr_classes; i++) {
 		class = (busiest + i) % reading->nr_classes;
-		lane = by_class ? observe_named_lane(job->dev, reading->names[class]) : job->lane;
-		if (lane && (ns[class] || (!i && job->ended_by_round)))
-			observe_add_time(job, lane, take_share(&ns[class], weight, weight_left));
+		if (ns[class] || (!i && job->ended_by_round))
+			add_class_time(job, reading, class,
+				       take_share(&ns[class], weight, weight_left));
 	}
 	job->cycles += take_share(&reading->totals.cycles, weight, weight_left);
 	job->has_cycles = reading->has_cycles;
@@ -322,8 +347,11 @@ static void settle(struct observe_clients *clients, struct client *client)
 		read = read_totals(clients, client);
 	} while (read && retries-- && !has_grown(clients));
 
-	/* Jobs that went to the hardware with the switch off add nothing at all. */
-	read = read && (!late || has_grown(clients)) && subtract(clients, client);
+	/* With no gain, they were in the last reading, or else ran with the switch off. */
+	if (read && late && !has_grown(clients))
+		read = client->last_end_ns <
+		       last_totals(clients, clients->reading.totals.id)->read_ns;
+	read = read && subtract(clients, client);
 	share_out(clients, client, read ? &clients->reading : NULL);
 }
 

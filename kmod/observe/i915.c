@@ -5,11 +5,15 @@
 
 static void submit(struct observe_device *dev, struct dma_fence *fence)
 {
-	const struct observe_submission submission = { .fence = fence, .handed = true };
+	const struct observe_submission submission = {
+		.fence = fence,
+		.handed = true,
+		.signals_late = !READ_ONCE(dev->demand) || IS_ENABLED(CONFIG_PREEMPT_RT),
+	};
 
 	observe_submit(dev, &submission);
 	/* Otherwise it may be signalled a second late. This costs the device an interrupt. */
-	if (READ_ONCE(dev->demand) && !IS_ENABLED(CONFIG_PREEMPT_RT))
+	if (!submission.signals_late)
 		compat_fence_enable_signaling(fence);
 }
 

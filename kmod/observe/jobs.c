@@ -16,7 +16,7 @@
 
 #define TABLE_BITS 10
 
-/* A hung job's report is left over from an earlier job. So many in a row are not that. */
+/* With no good one yet. A user can cause a bad one, but must not turn the probes off for all. */
 #define MAX_BAD_REPORTS 16
 
 static struct bucket {
@@ -39,8 +39,8 @@ struct observe_call observe_current_call(void)
 	if (!in_task() || (current->flags & PF_KTHREAD))
 		return (struct observe_call){};
 	syscall_get_arguments(current, regs, args);
-	return (struct observe_call){ current->pid, syscall_get_nr(current, regs), args[0],
-				      args[1] };
+	return (struct observe_call){ current->pid, syscall_get_nr(current, regs), args[0], args[1],
+				      args[2] };
 }
 
 static bool in_submitting_call(const struct observe_job *job)
@@ -130,8 +130,12 @@ static void report_job(struct observe_job *job)
 		npu_pmu_job_discard(&job->pmu);
 		return;
 	}
-	if (job->has_time)
+	if (job->has_time) {
 		report.start_ns = job->end_ns - min(job->busy_ns, job->end_ns - 1);
+	} else if (job->signals_late) {
+		report.start_ns = 0;
+		job->status = job->status ?: -ENOBUFS;
+	}
 	if (job->has_cycles)
 		report.counts = &job->cycles;
 	give_engine(job, job->lane);
@@ -250,6 +254,8 @@ void observe_submit(struct observe_device *dev, const struct observe_submission 
 		job->call = observe_current_call();
 	job->may_fail = submission->may_fail && job->call.thread;
 	job->process = current->tgid;
+	job->process_start = current->group_leader->start_time;
+	job->signals_late = submission->signals_late;
 	if (job->timed_by_driver)
 		job->submitted_ns = ktime_get_ns();
 	job->captured = model == OBSERVE_REQUESTS || model == OBSERVE_CALLS;
@@ -342,7 +348,7 @@ static void finish(struct observe_job *job, int status)
 
 	hlist_del_init(&job->table_node);
 	job->ended = true;
-	job->status = status;
+	job->status = job->status ?: status;
 	if (job->timed_by_driver)
 		infer_times(job);
 	else if (!job->helped && !job->discarded)
@@ -506,28 +512,31 @@ static bool is_possible(const struct observe_job *job, u64 busy_ns)
 
 static void note_bad_report(struct observe_device *dev)
 {
-	if (++dev->bad_reports == MAX_BAD_REPORTS)
+	if (!dev->trusted && ++dev->bad_reports == MAX_BAD_REPORTS)
 		observe_give_up(dev, "the driver's reports do not fit its jobs");
 }
 
 static void take_figures(struct observe_job *job, const struct observe_report *report)
 {
 	struct observe_device *dev = job->dev;
-	unsigned int core;
+	unsigned int core, nr_cores = min(dev->nr_lanes, (u32)OBSERVE_MAX_CORES);
 
-	if (!is_possible(job, report->busy_ns)) {
+	job->status = job->status ?: report->status;
+	if (report->status || report->discard)
+		return;
+	if (report->bad || !is_possible(job, report->busy_ns)) {
 		note_bad_report(dev);
 		return;
 	}
-	dev->bad_reports = 0;
+	dev->trusted = true;
 	job->has_cycles = report->has_cycles;
 	job->cycles = report->cycles;
 	if (!report->busy_ns)
 		return;
-	if (!report->cores)
+	for_each_set_bit(core, &report->cores, nr_cores)
+		observe_add_time(job, &dev->lanes[core], report->busy_ns);
+	if (!job->has_time)
 		observe_add_time(job, job->lane, report->busy_ns);
-	for_each_set_bit(core, &report->cores, OBSERVE_MAX_CORES)
-		observe_add_time(job, observe_core_lane(dev, core), report->busy_ns);
 	/* Its start is that long before its end, on however many cores. */
 	job->busy_ns = report->busy_ns;
 }

@@ -62,18 +62,6 @@ struct observe_lane *observe_named_lane(struct observe_device *dev, const char *
 	return lane;
 }
 
-/* For a device that has no other lanes. Those of the cores before it are added too. */
-struct observe_lane *observe_core_lane(struct observe_device *dev, unsigned int core)
-{
-	char name[NPU_PMU_ENGINE_NAME_SIZE];
-
-	while (dev->nr_lanes <= core) {
-		snprintf(name, sizeof(name), "core%u", dev->nr_lanes);
-		observe_named_lane(dev, name);
-	}
-	return &dev->lanes[core];
-}
-
 /* With no @key, the first. Returns NULL if all lanes are taken. */
 struct observe_lane *observe_get_lane(struct observe_device *dev, const void *key, const char *name)
 {

@@ -6,11 +6,13 @@
 
 /*
  * A submit begins with the scheduler's job. The clock is the GPU's count of cycles over that
- * time, in whole MHz. Before the A6xx both are 0.
+ * time, in whole MHz. Before the A6xx both are 0. A job that hung has no error on its fence,
+ * but its end is left over from an earlier job.
  */
 static void on_retired(void *data, void *submit, u64 elapsed_ns, u64 clock_mhz, u64 start, u64 end)
 {
 	const struct observe_report report = {
+		.status = end < start ? -ETIMEDOUT : 0,
 		.busy_ns = elapsed_ns,
 		.has_cycles = elapsed_ns && clock_mhz,
 		.cycles = div_u64(elapsed_ns * clock_mhz, NSEC_PER_USEC),

@@ -100,7 +100,7 @@ struct observe_call {
 	int number;
 	/* As for an ioctl. */
 	int fd;
-	unsigned long request;
+	unsigned long request, argument;
 };
 
 struct observe_job {
@@ -108,7 +108,11 @@ struct observe_job {
 	const struct dma_fence *fence;
 	struct observe_device *dev;
 	struct observe_call call;
+	/* The start time tells it from a later process with that id. */
 	pid_t process;
+	u64 process_start;
+	/* Its fence may be signalled long after its end, so no time can be inferred from that. */
+	bool signals_late;
 	/* If its fence is signalled from that same call, the submission failed. */
 	bool may_fail;
 	/* The driver's time is awaited, so npu-pmu does not hear of its start. */
@@ -190,8 +194,9 @@ struct observe_device {
 	bool leaving;
 	struct observe_job *last_submitted;
 	struct list_head awaiting;
-	/* The driver's reports in a row that cannot have been true. */
+	/* The driver's reports that cannot have been true; and whether one has made sense. */
 	unsigned int bad_reports;
+	bool trusted;
 
 	struct list_head spares;
 	unsigned int nr_spares;
@@ -226,6 +231,7 @@ struct observe_submission {
 	/* Its fence stands for all of its life, so it is handed over at once. */
 	bool handed;
 	bool may_fail;
+	bool signals_late;
 };
 
 /* What a driver says of one job. */
@@ -233,6 +239,8 @@ struct observe_report {
 	int status;
 	/* It was no job after all. */
 	bool discard;
+	/* It is not what the driver should have given. */
+	bool bad;
 	/* 0 if the driver does not know. */
 	u64 busy_ns;
 	/* The cores that were each busy for that long, or 0 for the job's own lane. */
@@ -315,7 +323,6 @@ void observe_figures_done(struct observe_job *job);
 /* lanes.c: under dev->lock */
 struct observe_lane *observe_find_lane(struct observe_device *dev, const void *key);
 struct observe_lane *observe_named_lane(struct observe_device *dev, const char *name);
-struct observe_lane *observe_core_lane(struct observe_device *dev, unsigned int core);
 struct observe_lane *observe_get_lane(struct observe_device *dev, const void *key,
 				      const char *name);
 void observe_put_lane(struct observe_device *dev, struct observe_lane *lane);

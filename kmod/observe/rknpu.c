@@ -23,28 +23,30 @@ struct submit {
 
 struct call {
 	unsigned long submit;
-	u64 entered_ns;
+	bool from_user;
 };
 
-/* Built for DRM it is given a copy, and built for DMA heaps the user's own address. */
-static bool read_submit(unsigned long address, struct submit *submit)
+static bool read_submit(const struct call *call, struct submit *submit)
 {
-	if (address < TASK_SIZE_MAX)
-		return !copy_from_user_nofault(submit, (void __user *)address, sizeof(*submit));
-	return !copy_from_kernel_nofault(submit, (void *)address, sizeof(*submit));
+	if (call->from_user)
+		return !copy_from_user_nofault(submit, (void __user *)call->submit,
+					       sizeof(*submit));
+	return !copy_from_kernel_nofault(submit, (void *)call->submit, sizeof(*submit));
 }
 
 /* rknpu_submit_ioctl(device, submit, ...) */
 static int on_enter(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct observe_submission submission = { .tag = current, .handed = true };
-	const struct call call = { observe_argument(regs, 1), ktime_get_ns() };
+	const struct observe_call ioctl = observe_current_call();
+	struct call call = { observe_argument(regs, 1) };
 	struct observe_device *dev;
 	struct submit submit;
 
+	/* Built for DRM it is given a copy, and built for DMA heaps whatever the user passed. */
+	call.from_user = call.submit == ioctl.argument || call.submit < TASK_SIZE_MAX;
 	/* A caller that passes a structure of another size tells us nothing of the driver's. */
-	if (_IOC_SIZE(observe_current_call().request) != sizeof(submit) ||
-	    !read_submit(call.submit, &submit) ||
+	if (_IOC_SIZE(ioctl.request) != sizeof(submit) || !read_submit(&call, &submit) ||
 	    (submit.flags & (FLAG_PC | FLAG_NONBLOCK)) != FLAG_PC)
 		return 1;
 	memcpy(instance->data, &call, sizeof(call));
@@ -62,25 +64,21 @@ static int on_leave(struct kretprobe_instance *instance, struct pt_regs *regs)
 	struct observe_report report = { .status = regs_return_value(regs) };
 	struct observe_device *dev;
 	struct submit submit;
-	bool mismatch = false;
 	struct call call;
 
 	memcpy(&call, instance->data, sizeof(call));
 	/* Any other error is a refusal. */
 	report.discard = report.status && report.status != -ETIMEDOUT;
-	if (!report.status && read_submit(call.submit, &submit)) {
-		mismatch = submit.busy_ns <= 0 || submit.busy_ns > ktime_get_ns() - call.entered_ns;
-		report.busy_ns = mismatch ? 0 : submit.busy_ns;
+	if (!report.status && read_submit(&call, &submit)) {
+		report.bad = submit.busy_ns <= 0;
+		report.busy_ns = submit.busy_ns;
 		report.cores = submit.cores;
 	}
 
 	rcu_read_lock();
 	dev = observe_find_by_probes(observe_rknpu_probes);
-	if (dev) {
+	if (dev)
 		observe_report(dev, current, &report);
-		if (mismatch)
-			observe_give_up(dev, "the driver returns no job times");
-	}
 	rcu_read_unlock();
 	return 0;
 }

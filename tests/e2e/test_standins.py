@@ -64,8 +64,7 @@ class StandinCase(Case):
         return [device for device in devices if device["name"].startswith(self.sysfs.stem)]
 
     def engines(self):
-        return [engine["name"] if isinstance(engine, dict) else engine
-                for engine in self.listed()[0]["engines"]]
+        return self.listed()[0]["engines"]
 
     def assertSampled(self):
         self.assertEqual([device["timing"] for device in self.listed()], ["sampled"])
@@ -87,9 +86,8 @@ class I915(StandinCase):
         def work():
             self.submit(jobs=4, gpu_ns=3 * MS)
             self.submit(gpu_ns=8 * MS, detail=1)
-        # The video class has two engines.
-        self.assertExact(self.measure("jobs busy_ns", work, 5), 5, 4 * 3 * MS + 8 * MS // 2)
-        self.assertEqual(self.engines(), ["render", "video"])
+        self.assertExact(self.measure("jobs busy_ns", work, 5), 5, (4 * 3 + 8) * MS)
+        self.assertEqual(self.engines(), ["render", "video", "video.1"])
         self.assertEqual(self.done[-1]["engine"], "1")
 
     def test_times_come_with_nobody_watching(self):
@@ -98,6 +96,13 @@ class I915(StandinCase):
         self.submit(jobs=3, gpu_ns=7 * MS)
         wait_until(lambda: len(hits()["job_done"]) == 3)
         self.assertEqual(sum(int(hit["busy_ns"]) for hit in hits()["job_done"]), 21 * MS)
+
+    def test_unwatched_jobs_whose_file_is_gone_are_not_timed_by_their_fence(self):
+        hits = self.trace()
+        self.load("i915", "variant=4")
+        self.submit()
+        done, = wait_until(lambda: hits()["job_done"])
+        self.assertEqual((done["status"], done["busy_ns"]), (str(-errno.ENOBUFS), "0"))
 
     def test_work_from_before_the_observer_is_not_charged_to_a_later_job(self):
         self.load("i915")
@@ -128,6 +133,12 @@ class Msm(StandinCase):
         self.assertGreater(busy.value, 40 * MS)
         self.assertEqual((cycles.value or 0, cycles.percent), (0, 0))
 
+    def test_hung_jobs_have_failed_and_turn_nothing_off(self):
+        self.load("adreno")
+        self.measure("jobs", lambda: self.submit(20, ms=1, error=errno.EIO), 20)
+        self.assertEqual({hit["status"] for hit in self.done}, {str(-errno.ETIMEDOUT)})
+        self.assertExact(self.measure("busy_ns", self.submit, 1), 5 * MS)
+
     def test_unexpected_layouts(self):
         for variant in 2, 3:
             self.load("adreno", f"variant={variant}")
@@ -147,6 +158,13 @@ class Panthor(StandinCase):
             for _ in range(3):
                 self.submit(jobs=2, cycles=1_234_567)
         self.assertExact(self.measure("jobs busy_ns cycles", work, 6), 6, 30 * MS, 6 * 1_234_567)
+
+    def test_times_go_on_after_the_drivers_sum_has_wrapped(self):
+        self.load("panthor")
+        self.watch(npu("busy_ns"))
+        self.measure("busy_ns", lambda: self.submit(gpu_ns=10 * MS), 1)
+        self.measure("busy_ns", lambda: self.submit(gpu_ns=9 * MS, detail=1), 1)
+        self.assertExact(self.measure("busy_ns", self.submit, 1), 5 * MS)
 
     def test_the_switch_is_put_back(self):
         self.load("panthor")
@@ -239,7 +257,14 @@ class Rknpu(KprobeCase):
 
     def test_an_older_driver_is_sampled(self):
         self.load("RKNPU", "variant=2")
-        self.assertGivesUp("no job times", self.submit)
+        self.assertGivesUp("reports do not fit", lambda: [self.submit(ms=1) for _ in range(16)])
+
+    def test_a_user_cannot_turn_it_off_or_invent_cores(self):
+        self.load("RKNPU", "variant=1")
+        self.submit()
+        for _ in range(20):
+            self.submit(ms=1, gpu_ns=0)
+        self.assertExact(self.measure("busy_ns", lambda: self.submit(cores=0xff), 1), 3 * 5 * MS)
 
 
 class Claims(StandinCase):

@@ -44,7 +44,14 @@ class NoCounters(scene.Case):
         self.assertEqual(self.codes(), ["no_counters", "no_cycle_counter"])
         self.assertIn(NO_CYCLES, self.said("events"))
         self.assertNotIn("back end", self.said("events"))
-        for line in "top --once -e cycles", "events cycles":
+        for line in ("stat -e cycles -- true", "record -e active_cycles -- true", "jobs -e cycles",
+                     "top --once -e cycles", "events cycles"):
+            self.assertIn(NO_CYCLES, self.said(line, 2))
+
+    def test_only_the_chosen_devices_count(self):
+        self.scene(ROCKET, device(2))
+        self.said("top --once -d 0.01 -e cycles")
+        for line in "stat -e cycles --device 1 -- true", "top --once -e cycles --device rocket":
             self.assertIn(NO_CYCLES, self.said(line, 2))
 
     def test_a_back_end_that_is_off_is_named(self):

@@ -199,8 +199,9 @@ static void etnaviv_submit(const struct client *client, uint32_t buffer, uint64_
 
 static void etnaviv_wait(const struct client *client, uint32_t buffer)
 {
+	/* The driver keeps the jiffies that are left in an int, so this is only 11 days from boot. */
 	CALL(client, ETNAVIV_GEM_CPU_PREP, etnaviv_gem_cpu_prep, .handle = buffer,
-	     .op = ETNA_PREP_READ, .timeout.tv_sec = INT32_MAX);
+	     .op = ETNA_PREP_READ, .timeout.tv_sec = 1000000);
 	CALL(client, ETNAVIV_GEM_CPU_FINI, etnaviv_gem_cpu_fini, .handle = buffer);
 }
 

@@ -94,6 +94,29 @@ static bool is_permanent(const char *name)
 	       !strcmp(name, "queue_ns");
 }
 
+static int complain_no_cycles(const struct npupmu_device *device)
+{
+	return complain(EXIT_USAGE, "cannot count cycles on %s: %s", device->name,
+			caveat_about_cycles(device)->text);
+}
+
+int catalog_check_cycles(const struct catalog *catalog, const char *name)
+{
+	const struct npupmu_device *device, *lacking = NULL;
+	size_t i;
+
+	if (!means_cycles(name) || npupmu_events_find(catalog->events, 0, name))
+		return 0;
+	for (i = 0; (device = npupmu_devices_get(catalog->devices, i)); i++) {
+		/* Its samples may have cycles, although it lists no such event. */
+		if (device->timing == NPUPMU_TIMING_SAMPLED)
+			return 0;
+		if (!lacking && device->flags & NPUPMU_DEVICE_NO_CYCLE_COUNTER)
+			lacking = device;
+	}
+	return lacking ? complain_no_cycles(lacking) : 0;
+}
+
 int catalog_complain_no_event(const struct catalog *catalog, const char *name)
 {
 	const struct npupmu_device *device;
@@ -101,8 +124,7 @@ int catalog_complain_no_event(const struct catalog *catalog, const char *name)
 
 	for (i = 0; means_cycles(name) && (device = npupmu_devices_get(catalog->devices, i)); i++)
 		if (caveat_about_cycles(device))
-			return complain(EXIT_USAGE, "cannot count cycles on %s: %s", device->name,
-					caveat_about_cycles(device)->text);
+			return complain_no_cycles(device);
 	return complain_no_event(catalog->events, name);
 }
 
@@ -110,9 +132,12 @@ int catalog_check_events(const struct catalog *catalog, const struct event_names
 {
 	const char *const *name;
 
-	for (name = events->names; *name; name++)
+	for (name = events->names; *name; name++) {
 		if (!is_permanent(*name) && !npupmu_events_find(catalog->events, 0, *name))
 			return complain_no_event(catalog->events, *name);
+		if (catalog_check_cycles(catalog, *name))
+			return EXIT_USAGE;
+	}
 	return 0;
 }
 

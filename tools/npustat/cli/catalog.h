@@ -31,9 +31,11 @@ void catalog_free(struct catalog *catalog);
  */
 void catalog_add_default_events(const struct catalog *catalog, const struct metrics *metrics,
 				struct event_names *events, size_t max);
+/* Complains and returns EXIT_USAGE if @name means cycles, which no device has and one never can. */
+int catalog_check_cycles(const struct catalog *catalog, const char *name);
 /* Says why no device offers it, or else suggests other names. Returns EXIT_USAGE. */
 int catalog_complain_no_event(const struct catalog *catalog, const char *name);
-/* Complains and returns EXIT_USAGE unless a reader would take each name. */
+/* Complains and returns EXIT_USAGE unless a reader would take each name, and might count it. */
 int catalog_check_events(const struct catalog *catalog, const struct event_names *events);
 
 /* Reports the library's latest error, which was @err, and returns EXIT_FAILURE. */

@@ -128,6 +128,22 @@ static int parse_events(struct npupmu *npu, char *list, struct sampling *samplin
 	return status;
 }
 
+/* Again, since --device and --class may come after -e. */
+static int check_cycles(struct npupmu *npu, const struct top_options *options)
+{
+	struct catalog catalog;
+	int status;
+
+	if (event_set_find(&options->sampling.events, "cycles") < 0)
+		return EXIT_SUCCESS;
+	status = catalog_load(&catalog, npu, *options->view.device ? options->view.device : NULL,
+			      0);
+	if (!status)
+		status = catalog_check_cycles(&catalog, "cycles");
+	catalog_free(&catalog);
+	return status;
+}
+
 static int parse_device(struct npupmu *npu, const char *text, struct view_options *view)
 {
 	const struct npupmu_device *device;
@@ -267,5 +283,5 @@ int top_parse(struct npupmu *npu, int argc, char **argv, struct top_options *opt
 		options->frames = 1;
 		options->print = options->print ?: print_table;
 	}
-	return check_sort(options);
+	return check_sort(options) ?: check_cycles(npu, options);
 }

@@ -18,6 +18,7 @@ def _parse() -> argparse.Namespace:
         "path": "print the directory to build modules against",
         "build-modules": "build the modules in build/kmod/KERNEL",
         "build": "the same, and the programs for another architecture",
+        "compile-flags": "print each source of another architecture's programs, with its flags",
         "check-modules": "run sparse and W=1 on the modules, and fail on any warning",
     }.items():
         actions.add_parser(action, help=text).add_argument(
@@ -52,6 +53,10 @@ def main() -> int:
             modules.build(kernel)
             if args.action == "build" and kernel.cross:
                 arm64.build_programs(kernel.name, kernel.root)
+        elif args.action == "compile-flags":
+            target = f"--target={arm64.TRIPLET} --sysroot={arm64.user_space(kernel.root)}"
+            for line in arm64.make(kernel.name, kernel.root, "compile-flags").splitlines():
+                print(line, target)
         elif args.action == "check-modules":
             _, warnings = modules.make(kernel, f"{kernel.name}-check", "C=2", "W=1",
                                        "KCFLAGS=-Werror")

@@ -140,6 +140,7 @@ static void command(struct part *part, u32 value)
 		REG(part, STATUS) &= ~(IRQ | PMU_IRQ);
 	}
 	if (value & START) {
+		REG(part, QREAD) = 0;
 		REG(part, STATUS) = (REG(part, STATUS) & ~ENDED) | RUNNING;
 		part_start_job(part, 0,
 			       stream[0] == BOARD_ETHOSU_USER_WORD ?

@@ -44,7 +44,14 @@ static inline int standin_register(int (*probe)(struct platform_device *pdev))
 		PROPERTY_ENTRY_STRING("compatible", compatible),
 		{},
 	};
-	const struct platform_device_info info = { .name = driver, .properties = properties };
+	/* Never requested: rknpu's cores are counted by them. */
+	const struct resource irqs[] = { DEFINE_RES_IRQ(1), DEFINE_RES_IRQ(2), DEFINE_RES_IRQ(3) };
+	const struct platform_device_info info = {
+		.name = driver,
+		.res = irqs,
+		.num_res = ARRAY_SIZE(irqs),
+		.properties = properties,
+	};
 
 	platform_driver.probe = probe;
 	platform_driver.driver.name = driver;

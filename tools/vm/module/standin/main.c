@@ -20,7 +20,7 @@
 
 static unsigned int variant;
 module_param(variant, uint, 0400);
-MODULE_PARM_DESC(variant, "1: the driver's other version; 2 and 3: layouts that nobody expects");
+MODULE_PARM_DESC(variant, "1: the driver's other version; 2, 3: unexpected layouts; 4: no fdinfo");
 
 /* The one ioctl's argument. It has the size of rknpu's, and its fields where that has them. */
 struct request {
@@ -31,7 +31,7 @@ struct request {
 	/* Each job's; 0 where the driver would have none. */
 	u32 gpu_ns;
 	u32 cycles;
-	/* i915's class, or else the status of NXP's answer. */
+	/* i915's class, the status of NXP's answer, or a wrap of panthor's time. */
 	u32 detail;
 	s32 error;
 	u32 unused[5];
@@ -122,10 +122,11 @@ static void run_job(struct work_struct *work)
 	if (is("adreno"))
 		trace_msm_gpu_submit_retired(variant == 2 ? (void *)run : run->submit,
 					     variant == 3 ? U64_MAX / 2 : ns,
-					     ns ? div_u64(request->cycles * 1000ULL, ns) : 0, 0, 0);
+					     ns ? div_u64(request->cycles * 1000ULL, ns) : 0,
+					     !!request->error, 0);
 	if (run->profiled) {
 		atomic64_add(request->cycles, &run->client->cycles);
-		atomic64_add(ns, &run->client->ns[0]);
+		atomic64_add(request->detail ? -ns : ns, &run->client->ns[0]);
 	}
 }
 
@@ -262,6 +263,8 @@ static void standin_show_fdinfo(struct seq_file *out, struct file *file)
 {
 	struct client *client = client_of(file);
 
+	if (variant == 4)
+		return;
 	seq_printf(out, "drm-driver:\t%s\ndrm-client-id:\t%llu\n", driver, client->id);
 	if (is("i915") && variant != 3) {
 		seq_printf(out, "drm-engine-render:\t%lld ns\n", atomic64_read(&client->ns[0]));
