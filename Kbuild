@@ -6,12 +6,13 @@ subdir-ccflags-y := -I$(src)/kmod/include -I$(src)/uapi -DCONFIG_NPU_PMU_MODULE=
 obj-m := npu_pmu.o
 npu_pmu-y := kmod/main.o
 npu_pmu-y += $(addprefix kmod/core/, access.o bank.o cgroup_path.o charge.o context.o \
-	context_store.o counter.o device.o event.o job.o listener.o meter.o mux.o owner.o plan.o \
-	policy.o quota.o request.o sampling.o snapshot.o stack.o tick.o totals.o trace.o viewer.o)
+	context_store.o counter.o device.o event.o handle.o job.o listener.o meter.o mux.o owner.o \
+	plan.o policy.o quota.o request.o sampling.o snapshot.o stack.o tick.o totals.o trace.o \
+	viewer.o)
 npu_pmu-y += $(addprefix kmod/cdev/, file.o profile.o records.o ring.o setup.o)
 npu_pmu-y += $(addprefix kmod/netlink/, accounts.o devices.o family.o policy.o viewers.o)
-npu_pmu-y += $(addprefix kmod/perf/, account.o device_pmu.o publish.o rate.o sampler.o sites.o \
-	sysfs.o task_pmu.o)
+npu_pmu-y += $(addprefix kmod/perf/, account.o device_pmu.o publish.o rate.o sampler.o \
+	site_pool.o sites.o sysfs.o task_pmu.o)
 
 ifdef CONFIG_DMA_SHARED_BUFFER
 obj-m += npu_pmu_observe.o
@@ -37,6 +38,7 @@ endif
 
 # Only for the guests of tools/vm.
 obj-$(NPU_VM) += tools/vm/module/npuvm_awake.o tools/vm/module/npuvm_driver.o
+obj-$(NPU_VM) += tools/vm/module/npuvm_recipe.o
 obj-$(NPU_VM) += npuvm_standin.o npuvm_vendor.o
 npuvm_standin-y := tools/vm/module/standin/main.o
 npuvm_vendor-y := tools/vm/module/standin/vendor.o

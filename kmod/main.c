@@ -4,6 +4,7 @@
 
 #include "cdev/reader.h"
 #include "core/meter.h"
+#include "core/quota.h"
 #include "netlink/family.h"
 #include "perf/sampler.h"
 
@@ -13,6 +14,7 @@ static const struct part {
 	void (*exit)(void);
 } parts[] = {
 	{ NULL, npu_events_exit },
+	{ npu_quota_init, NULL },
 	{ npu_policy_init, npu_policy_exit },
 	{ npu_meters_init, npu_meters_exit },
 	{ npu_process_hooks_init, npu_process_hooks_exit },
@@ -26,7 +28,8 @@ static const struct part {
 static void stop_parts(unsigned int count)
 {
 	while (count--)
-		parts[count].exit();
+		if (parts[count].exit)
+			parts[count].exit();
 }
 
 static int __init npu_pmu_init(void)

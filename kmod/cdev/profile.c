@@ -128,7 +128,7 @@ void npu_reader_sample(struct npu_listener *listener, const struct npu_sample *s
 		record->position = sample->position;
 		record->weight = sample->weight;
 		record->device = sample->job->device->number;
-		record->engine = sample->job->engine->index;
+		record->engine = npu_job_engine(sample->job, listener->viewer);
 		npu_ring_commit(ring);
 	}
 	raw_spin_unlock(&ring->lock);

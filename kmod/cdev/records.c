@@ -33,8 +33,12 @@ static struct npu_pmu_count count_of_job(const struct npu_pmu_job *job, unsigned
 	struct npu_pmu_count count = { .event = id };
 	int index, place;
 
-	if (npu_is_job_event(id))
-		return job_event_count(job->device, id, 1, job->busy_ns, job->queue_ns);
+	if (npu_is_job_event(id)) {
+		count = job_event_count(job->device, id, 1, job->busy_ns, job->queue_ns);
+		if (npu_job_is_untimed(job) && id != NPU_PMU_EVENT_JOBS && !count.flags)
+			count.wanted_ns = job->device_ns;
+		return count;
+	}
 
 	/* As for a meter: with no bank at all, an event of the device is missed, not absent. */
 	index = bank ? npu_bank_index(bank, id) : npu_event_index(job->device, id);
@@ -43,7 +47,7 @@ static struct npu_pmu_count count_of_job(const struct npu_pmu_job *job, unsigned
 	} else if (sight != NPU_SEES_COUNTS) {
 		/* Not the device's time, which on some devices gives the cycles away. */
 		count.flags = NPU_PMU_COUNT_DENIED;
-		count.wanted_ns = job->busy_ns;
+		count.wanted_ns = npu_job_is_untimed(job) ? job->device_ns : job->busy_ns;
 	} else {
 		count.wanted_ns = job->device_ns;
 		place = npu_job_tally(job, index);
@@ -78,9 +82,10 @@ static void put_job(struct npu_pmu_record_job *record, const struct npu_reader *
 	record->queue_ns = job->queue_ns;
 	record->tid = npu_viewer_tid(&reader->viewer, job->context->owner.tgid, job->tid,
 				     ARRAY_SIZE(job->tid));
-	record->engine = job->engine->index;
+	record->engine = npu_job_engine(job, &reader->viewer);
 	record->status = job->status;
 	record->flags = lacks_queue_time(job->device) ? NPU_PMU_JOB_NO_QUEUE_TIME : 0;
+	record->flags |= job->divided ? NPU_PMU_JOB_DIVIDED_COUNTS : 0;
 	record->nr_counts = reader->listener.nr_ids;
 	memcpy(record->name, job->name, sizeof(record->name));
 }

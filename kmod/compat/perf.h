@@ -2,6 +2,7 @@
 #ifndef _NPU_COMPAT_PERF_H
 #define _NPU_COMPAT_PERF_H
 
+#include <linux/filter.h>
 #include <linux/perf_event.h>
 
 #include "npu_features.h"
@@ -42,6 +43,28 @@ static inline void compat_perf_save_raw(struct perf_sample_data *data, struct pe
 	data->sample_flags |= PERF_SAMPLE_RAW;
 #endif
 }
+
+#if defined(CONFIG_BPF_SYSCALL) && !defined(HAVE_PERF_BPF_AS_HANDLER)
+static inline struct bpf_prog *compat_perf_filter(struct perf_event *event)
+{
+	return READ_ONCE(event->prog);
+}
+
+static inline bool compat_perf_run_filter(struct bpf_prog *prog, struct perf_event *event,
+					  struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct bpf_perf_event_data_kern context = {
+		.regs = perf_arch_bpf_user_pt_regs(regs),
+		.data = data,
+		.event = event,
+	};
+
+	return bpf_prog_run(prog, &context);
+}
+#else
+#define compat_perf_filter(event)			NULL
+#define compat_perf_run_filter(prog, event, data, regs) true
+#endif
 
 /* local64_add() is atomic only against the local CPU. */
 static inline void compat_local64_add_remote(u64 value, local64_t *count)

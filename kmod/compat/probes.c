@@ -31,6 +31,9 @@ void probe(void *p)
 #ifdef PROBE_PERF_SAVE_RAW_OF_EVENT
 	perf_sample_save_raw_data(p, p, p);
 #endif
+#ifdef PROBE_PERF_BPF_AS_HANDLER
+	((struct perf_event *)p)->orig_overflow_handler = NULL;
+#endif
 #ifdef PROBE_TASK_EXEC_STATE
 	current->exec_state = NULL;
 #endif

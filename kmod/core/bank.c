@@ -7,6 +7,7 @@
 
 #include "core/bank.h"
 #include "core/charge.h"
+#include "core/handle.h"
 
 static bool valid_width(unsigned int width)
 {
@@ -217,35 +218,44 @@ static struct npu_pmu_bank *create(struct device *parent, const struct npu_pmu_b
 	bank->of_all_engines = desc->engines == NPU_PMU_ALL_ENGINES;
 	INIT_LIST_HEAD(&bank->offer_node);
 	raw_spin_lock_init(&bank->lock);
-	return bank;
+	bank->handle = npu_handle_add(bank);
+	if (!IS_ERR(bank->handle))
+		return bank;
+	kvfree(bank);
+	return ERR_PTR(-ENOMEM);
+}
+
+/* Under npu_devices_mutex, or before anyone knows its handle. */
+static void destroy(struct npu_pmu_bank *bank)
+{
+	npu_handle_remove(bank->handle);
+	kvfree_rcu(bank, rcu);
 }
 
 /**
  * npu_pmu_bank_add() - give a device a set of counters
- * @dev: the device, which may be running jobs already
+ * @handle: the device, which may be running jobs already
  * @desc: the bank; its operations and events must last until it is removed
  *
  * Return: the bank, or an error pointer.
  */
-struct npu_pmu_bank *npu_pmu_bank_add(struct npu_pmu_device *dev,
+struct npu_pmu_bank *npu_pmu_bank_add(struct npu_pmu_device *handle,
 				      const struct npu_pmu_bank_desc *desc)
 {
+	struct npu_pmu_device *dev;
 	struct npu_pmu_bank *bank;
+	void *result;
 	int err;
 
-	if (IS_ERR_OR_NULL(dev))
-		return ERR_PTR(-ENODEV);
-	bank = create(dev->desc.parent, desc);
-	if (IS_ERR(bank))
-		return bank;
-
 	mutex_lock(&npu_devices_mutex);
-	err = attach(bank, dev);
+	dev = npu_handle_find(handle);
+	bank = dev ? create(dev->desc.parent, desc) : ERR_PTR(-ENODEV);
+	err = PTR_ERR_OR_ZERO(bank) ?: attach(bank, dev);
+	result = err ? ERR_PTR(err) : bank->handle;
+	if (err && !IS_ERR(bank))
+		destroy(bank);
 	mutex_unlock(&npu_devices_mutex);
-	if (!err)
-		return bank;
-	kvfree(bank);
-	return ERR_PTR(err);
+	return result;
 }
 EXPORT_SYMBOL_GPL(npu_pmu_bank_add);
 
@@ -273,7 +283,7 @@ struct npu_pmu_bank *npu_pmu_bank_offer(struct device *owner, const struct npu_p
 	int err = 0;
 
 	if (IS_ERR(bank))
-		return bank;
+		return ERR_CAST(bank);
 	bank->owner = owner;
 
 	mutex_lock(&npu_devices_mutex);
@@ -284,8 +294,8 @@ struct npu_pmu_bank *npu_pmu_bank_offer(struct device *owner, const struct npu_p
 		list_add_tail(&bank->offer_node, &offers);
 	mutex_unlock(&npu_devices_mutex);
 	if (!err)
-		return bank;
-	kvfree(bank);
+		return bank->handle;
+	destroy(bank);
 	return ERR_PTR(err);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_bank_offer);
@@ -312,46 +322,38 @@ void npu_banks_leave(struct npu_pmu_device *dev)
 	list_for_each_entry_safe(bank, next, &dev->banks, node) {
 		detach(bank);
 		if (!bank->owner)
-			kvfree(bank);
+			destroy(bank);
 	}
 }
 
 /**
  * npu_pmu_bank_remove() - withdraw a bank; what it counted stays in the totals
- * @bank: the bank
+ * @handle: the bank
  *
- * Free its interrupt first. Its operations are not called once this returns.
+ * Its operations are not called once this returns.
  */
-void npu_pmu_bank_remove(struct npu_pmu_bank *bank)
+void npu_pmu_bank_remove(struct npu_pmu_bank *handle)
 {
-	if (IS_ERR_OR_NULL(bank))
-		return;
+	struct npu_pmu_bank *bank;
 
 	mutex_lock(&npu_devices_mutex);
-	list_del(&bank->offer_node);
-	if (bank->attached) {
+	bank = npu_handle_find(handle);
+	if (bank && bank->attached) {
 		detach(bank);
 		blocking_notifier_call_chain(&npu_device_notifier, NPU_DEVICE_CHANGED, bank->dev);
 	}
+	if (bank) {
+		list_del(&bank->offer_node);
+		destroy(bank);
+	}
 	mutex_unlock(&npu_devices_mutex);
-	kvfree(bank);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_bank_remove);
 
-/**
- * npu_pmu_bank_set_state() - take a bank's registers away, or give them back
- * @bank: the bank
- * @state: its new state
- *
- * The registers must work during the call. It may be made wherever a hook may.
- */
-void npu_pmu_bank_set_state(struct npu_pmu_bank *bank, enum npu_pmu_bank_state state)
+static void set_state(struct npu_pmu_bank *bank, enum npu_pmu_bank_state state)
 {
 	unsigned long bank_flags, flags;
 	u64 now;
-
-	if (IS_ERR_OR_NULL(bank))
-		return;
 
 	raw_spin_lock_irqsave(&bank->lock, bank_flags);
 	if (bank->attached) {
@@ -366,24 +368,30 @@ void npu_pmu_bank_set_state(struct npu_pmu_bank *bank, enum npu_pmu_bank_state s
 	}
 	raw_spin_unlock_irqrestore(&bank->lock, bank_flags);
 }
-EXPORT_SYMBOL_GPL(npu_pmu_bank_set_state);
 
 /**
- * npu_pmu_bank_overflow() - handle a bank's overflow interrupt
- * @bank: the bank
+ * npu_pmu_bank_set_state() - take a bank's registers away, or give them back
+ * @handle: the bank
+ * @state: its new state
  *
- * Reads the running counters, if there are any, and so is safe on a shared line
- * while the device sleeps.
- *
- * Return: whether one of them had wrapped.
+ * The registers must work during the call. It may be made wherever a hook may.
  */
-bool npu_pmu_bank_overflow(struct npu_pmu_bank *bank)
+void npu_pmu_bank_set_state(struct npu_pmu_bank *handle, enum npu_pmu_bank_state state)
+{
+	struct npu_pmu_bank *bank;
+
+	rcu_read_lock();
+	bank = npu_handle_find(handle);
+	if (bank)
+		set_state(bank, state);
+	rcu_read_unlock();
+}
+EXPORT_SYMBOL_GPL(npu_pmu_bank_set_state);
+
+static bool take_overflow(struct npu_pmu_bank *bank)
 {
 	unsigned long bank_flags, flags;
 	bool wrapped = false;
-
-	if (IS_ERR_OR_NULL(bank))
-		return false;
 
 	raw_spin_lock_irqsave(&bank->lock, bank_flags);
 	if (bank->attached) {
@@ -396,6 +404,27 @@ bool npu_pmu_bank_overflow(struct npu_pmu_bank *bank)
 		npu_device_unlock(bank->dev, flags);
 	}
 	raw_spin_unlock_irqrestore(&bank->lock, bank_flags);
+	return wrapped;
+}
+
+/**
+ * npu_pmu_bank_overflow() - handle a bank's overflow interrupt
+ * @handle: the bank
+ *
+ * Reads the running counters, if there are any, and so is safe on a shared line
+ * while the device sleeps.
+ *
+ * Return: whether one of them had wrapped.
+ */
+bool npu_pmu_bank_overflow(struct npu_pmu_bank *handle)
+{
+	struct npu_pmu_bank *bank;
+	bool wrapped;
+
+	rcu_read_lock();
+	bank = npu_handle_find(handle);
+	wrapped = bank && take_overflow(bank);
+	rcu_read_unlock();
 	return wrapped;
 }
 EXPORT_SYMBOL_GPL(npu_pmu_bank_overflow);

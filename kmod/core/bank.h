@@ -85,6 +85,8 @@ struct npu_sampling_reading {
 };
 
 struct npu_pmu_bank {
+	struct rcu_head rcu;
+	void *handle;
 	/* Constant, but that a bank of all engines keeps their mask here, under dev->lock. */
 	struct npu_pmu_bank_desc desc;
 	bool of_all_engines;

@@ -21,6 +21,10 @@ struct span {
 	bool no_counts;
 	/* The bank's deltas have been given out, as to an earlier one of overlapping jobs. */
 	bool repeat;
+	/* They have been given out to this job too. */
+	bool spent;
+	/* The job was not timed, and @device_ns is a guess at what has been missed. */
+	bool untimed;
 };
 
 static u64 job_value(const struct span *span, unsigned int id)
@@ -32,7 +36,8 @@ static u64 job_value(const struct span *span, unsigned int id)
 static __always_inline u64 credit_meter(struct npu_meter *meter, const struct span *span,
 					enum npu_sight sight, bool whole)
 {
-	bool needs_bank = false, needs_jobs = false, covered = whole && sight == NPU_SEES_COUNTS;
+	bool needs_bank = false, needs_jobs = false, needs_time = false;
+	bool covered = whole && sight == NPU_SEES_COUNTS;
 	u64 busy_ns = span->job_values[NPU_PMU_EVENT_BUSY_NS];
 	u64 value = job_value(span, meter->id), wanted_ns, counted_ns;
 	struct npu_pmu_bank *bank = span->bank;
@@ -51,6 +56,7 @@ static __always_inline u64 credit_meter(struct npu_meter *meter, const struct sp
 				value = event->delta;
 		} else if (npu_is_job_event(id)) {
 			needs_jobs = true;
+			needs_time |= id != NPU_PMU_EVENT_JOBS;
 		} else if (!bank && npu_event_index(span->dev, id) >= 0) {
 			/* The device has the event, but nothing counts on this engine. */
 			needs_bank = true;
@@ -59,7 +65,11 @@ static __always_inline u64 credit_meter(struct npu_meter *meter, const struct sp
 	}
 
 	/* A group has one coverage, so its job events are credited only while all of it counts. */
-	if (!needs_bank) {
+	if (unlikely(span->untimed) && (needs_bank || needs_time)) {
+		wanted_ns = span->device_ns;
+		counted_ns = 0;
+		value = 0;
+	} else if (!needs_bank) {
 		if (!needs_jobs)
 			return 0;
 		wanted_ns = busy_ns;
@@ -129,8 +139,24 @@ static __always_inline void add_counts(const struct span *span, struct npu_total
 	}
 }
 
+/* Nothing says which of the overlapping jobs caused a count, so each gets an equal part. */
+static void add_equal_tallies(struct npu_pmu_job *job, const struct span *span, u32 nr_jobs)
+{
+	const struct npu_bank_event *event;
+	u32 rest;
+	u64 part;
+
+	npu_for_each_wanted(event, span->bank) {
+		if (!npu_bank_counted(span->bank, event))
+			continue;
+		job->divided |= !!event->delta;
+		part = div_u64_rem(event->delta, nr_jobs, &rest);
+		add_tally(job, event->index, part + (span->repeat ? 0 : rest), span->device_ns);
+	}
+}
+
 /* For a job that shared its bank. If the others are not its context's, it only misses counts. */
-static noinline void add_shared_counts(struct npu_pmu_job *job, const struct span *span)
+static noinline void add_shared_counts(struct npu_pmu_job *job, const struct span *span, u64 others)
 {
 	struct npu_totals *totals = npu_job_totals(job);
 	const struct npu_bank_event *event;
@@ -141,6 +167,8 @@ static noinline void add_shared_counts(struct npu_pmu_job *job, const struct spa
 		npu_for_each_wanted(event, span->bank)
 			own->counts[event->index].wanted_ns += span->device_ns;
 		totals = &span->dev->unattributed;
+	} else if (!span->spent) {
+		add_equal_tallies(job, span, 1 + hweight64(others));
 	}
 	add_counts(span, totals, NULL);
 }
@@ -196,7 +224,7 @@ static __always_inline void charge_job(struct npu_pmu_job *job, struct span *spa
 	if (!span->no_counts) {
 		job->device_ns += span->device_ns;
 		if (span->bank && span->bank->watched && others)
-			add_shared_counts(job, span);
+			add_shared_counts(job, span, others);
 		else if (span->bank && span->bank->watched)
 			add_counts(span, npu_job_totals(job), job);
 	}
@@ -337,8 +365,13 @@ void npu_charge_off_engine(struct npu_pmu_job *job, u64 busy_ns, const u64 *coun
 		load_firmware_counts(bank, counts);
 		bank->watched = true;
 	}
+	span.untimed = npu_job_is_untimed(job);
+	if (span.untimed)
+		span.device_ns = npu_typical_job_ns(job->context);
 	span.no_counts = !span.device_ns && !(by_firmware && counts);
 	charge_job(job, &span, true, busy_ns, 0);
+	if (span.untimed && job->context)
+		job->context->nr_untimed++;
 	if (by_firmware)
 		bank->watched = false;
 }
@@ -352,6 +385,7 @@ void npu_charge_end(struct npu_pmu_job *job)
 		.bank = bank,
 		.no_counts = bank && npu_bank_misses_nothing(bank),
 		.repeat = true,
+		.spent = true,
 	};
 
 	charge_job(job, &span, true, 0, bank ? npu_bank_running(bank) & ~job->engine->bit : 0);

@@ -6,6 +6,7 @@
 #include <linux/tracepoint.h>
 
 #include "compat/task.h"
+#include "core/handle.h"
 #include "core/listener.h"
 
 /* Ids survive a trip through a double, as in JSON. */
@@ -113,25 +114,28 @@ void npu_contexts_close_all(struct npu_pmu_device *dev)
 
 /**
  * npu_pmu_client_close() - report that a client will submit no more
- * @dev: the device
+ * @handle: the device
  * @client: as given to npu_pmu_job_submit()
  *
  * Its contexts end once their jobs have. Without this call they end with their process.
  */
-void npu_pmu_client_close(struct npu_pmu_device *dev, u64 client)
+void npu_pmu_client_close(struct npu_pmu_device *handle, u64 client)
 {
+	struct npu_pmu_device *dev;
 	struct hlist_node *next;
 	struct npu_context *ctx;
 	unsigned long flags;
 
-	if (IS_ERR_OR_NULL(dev))
-		return;
-
-	flags = npu_device_lock(dev);
-	hash_for_each_possible_safe(dev->contexts.by_client, ctx, next, by_client, client)
-		if (ctx->client == client)
-			close_context(dev, ctx);
-	npu_device_unlock(dev, flags);
+	rcu_read_lock();
+	dev = npu_handle_find(handle);
+	if (dev) {
+		flags = npu_device_lock(dev);
+		hash_for_each_possible_safe(dev->contexts.by_client, ctx, next, by_client, client)
+			if (ctx->client == client)
+				close_context(dev, ctx);
+		npu_device_unlock(dev, flags);
+	}
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_client_close);
 

@@ -73,6 +73,7 @@ struct npu_context {
 	u64 last_job_id;
 	/* Device time of the job that finished last. */
 	u64 last_job_ns;
+	u64 nr_untimed;
 	/* In flight, oldest first. */
 	struct list_head jobs;
 	unsigned int nr_jobs;

@@ -7,6 +7,7 @@
 
 #include "core/bank.h"
 #include "core/charge.h"
+#include "core/handle.h"
 #include "core/request.h"
 
 /* The outermost lock; device.h has the order. */
@@ -88,22 +89,12 @@ bool npu_name_is_plain(const char *name, size_t size)
 	return len && len < size && !name[len];
 }
 
-/**
- * npu_pmu_engine_add() - add an engine to a registered device
- * @dev: the device
- * @name: under the same rules as a device's name
- *
- * May be called wherever a hook may.
- *
- * Return: the engine's index, or a negative errno.
- */
-int npu_pmu_engine_add(struct npu_pmu_device *dev, const char *name)
+static int add_engine(struct npu_pmu_device *dev, const char *name)
 {
+	struct npu_engine *engine;
 	unsigned long flags;
 	int index = -ENOSPC;
 
-	if (IS_ERR_OR_NULL(dev))
-		return -ENODEV;
 	if (!npu_name_is_plain(name, NPU_PMU_ENGINE_NAME_SIZE))
 		return -EINVAL;
 
@@ -111,17 +102,62 @@ int npu_pmu_engine_add(struct npu_pmu_device *dev, const char *name)
 	if (dev->nr_engines < NPU_PMU_MAX_ENGINES) {
 		index = dev->nr_engines;
 		WRITE_ONCE(dev->nr_engines, index + 1);
-		dev->engines[index].index = index;
-		dev->engines[index].bit = BIT_ULL(index);
-		strscpy(dev->engines[index].name, name, NPU_PMU_ENGINE_NAME_SIZE);
-		dev->engines[index].bank = dev->bank_of_all_engines;
-		if (dev->bank_of_all_engines)
-			WRITE_ONCE(dev->bank_of_all_engines->desc.engines, npu_all_engines(dev));
+		engine = &dev->engines[index];
+		engine->dev = dev;
+		engine->index = index;
+		engine->alias = index;
+		engine->bit = BIT_ULL(index);
+		strscpy(engine->name, name, NPU_PMU_ENGINE_NAME_SIZE);
+		engine->bank = dev->bank_of_all_engines;
+		if (engine->bank)
+			WRITE_ONCE(engine->bank->desc.engines, npu_all_engines(dev));
 	}
 	npu_device_unlock(dev, flags);
 	return index;
 }
+
+/**
+ * npu_pmu_engine_add() - add an engine to a registered device
+ * @handle: the device
+ * @name: under the same rules as a device's name
+ *
+ * May be called wherever a hook may.
+ *
+ * Return: the engine's index, or a negative errno.
+ */
+int npu_pmu_engine_add(struct npu_pmu_device *handle, const char *name)
+{
+	struct npu_pmu_device *dev;
+	int index;
+
+	rcu_read_lock();
+	dev = npu_handle_find(handle);
+	index = dev ? add_engine(dev, name) : -ENODEV;
+	rcu_read_unlock();
+	return index;
+}
 EXPORT_SYMBOL_GPL(npu_pmu_engine_add);
+
+/**
+ * npu_pmu_engine_set_alias() - hide which engine a client has been lent
+ * @handle: the device
+ * @engine: an engine that has no job
+ * @alias: the engine that its jobs are said to be on, to a viewer without the device right
+ *
+ * Where clients take the first free engine, its index would tell them how many others have.
+ */
+void npu_pmu_engine_set_alias(struct npu_pmu_device *handle, unsigned int engine,
+			      unsigned int alias)
+{
+	struct npu_pmu_device *dev;
+
+	rcu_read_lock();
+	dev = npu_handle_find(handle);
+	if (dev && npu_has_engine(dev, max(engine, alias)))
+		WRITE_ONCE(dev->engines[engine].alias, alias);
+	rcu_read_unlock();
+}
+EXPORT_SYMBOL_GPL(npu_pmu_engine_set_alias);
 
 static int init_device(struct npu_pmu_device *dev, const struct npu_pmu_device_desc *desc)
 {
@@ -154,7 +190,7 @@ static int init_device(struct npu_pmu_device *dev, const struct npu_pmu_device_d
 		return -ENOMEM;
 
 	for (i = 0; i < desc->nr_engines; i++) {
-		err = npu_pmu_engine_add(dev, desc->engines[i]);
+		err = add_engine(dev, desc->engines[i]);
 		if (err < 0) {
 			dev_err(desc->parent, "npu_pmu: engine %u: bad name, or too many\n", i);
 			return err;
@@ -198,6 +234,22 @@ static void unlist_device(struct npu_pmu_device *dev)
 	synchronize_rcu();
 }
 
+/* For one that has no handle, or none that is still in use. */
+static void remove_device(struct npu_pmu_device *dev)
+{
+	npu_requests_leave(dev);
+	npu_jobs_abort_all(dev);
+
+	/* The grace period in this also waits for hooks that came by way of a job. */
+	mutex_lock(&npu_devices_mutex);
+	npu_banks_leave(dev);
+	unlist_device(dev);
+	mutex_unlock(&npu_devices_mutex);
+
+	npu_contexts_close_all(dev);
+	npu_device_put(dev);
+}
+
 /**
  * npu_pmu_device_register() - make an accelerator known to npu-pmu
  * @desc: its description
@@ -206,6 +258,7 @@ static void unlist_device(struct npu_pmu_device *dev)
  */
 struct npu_pmu_device *npu_pmu_device_register(const struct npu_pmu_device_desc *desc)
 {
+	struct npu_pmu_device *handle;
 	struct npu_pmu_device *dev;
 	int err;
 
@@ -233,10 +286,14 @@ struct npu_pmu_device *npu_pmu_device_register(const struct npu_pmu_device_desc 
 			npu_banks_join(dev);
 	}
 	mutex_unlock(&npu_devices_mutex);
-	if (!err) {
-		npu_requests_join(dev);
-		return dev;
-	}
+	if (err)
+		goto err_put;
+
+	npu_requests_join(dev);
+	handle = npu_handle_add(dev);
+	if (IS_ERR(handle))
+		remove_device(dev);
+	return handle;
 
 err_put:
 	npu_device_put(dev);
@@ -246,32 +303,26 @@ EXPORT_SYMBOL_GPL(npu_pmu_device_register);
 
 /**
  * npu_pmu_device_unregister() - remove a device, even with watchers open
- * @dev: the device
+ * @handle: the device
  *
- * No hook may be called for it during or after this call. Jobs that are still in
- * flight end with -ENODEV, and banks that are still there are removed.
+ * Jobs that are still in flight end with -ENODEV, and banks that are still there are removed.
+ * Hooks may go on being called for the device and its jobs, and then do nothing.
  */
-void npu_pmu_device_unregister(struct npu_pmu_device *dev)
+void npu_pmu_device_unregister(struct npu_pmu_device *handle)
 {
-	if (IS_ERR_OR_NULL(dev))
+	struct npu_pmu_device *dev = npu_handle_remove(handle);
+
+	if (!dev)
 		return;
-
-	npu_requests_leave(dev);
-	npu_jobs_abort_all(dev);
-
-	mutex_lock(&npu_devices_mutex);
-	npu_banks_leave(dev);
-	unlist_device(dev);
-	mutex_unlock(&npu_devices_mutex);
-
-	npu_contexts_close_all(dev);
-	npu_device_put(dev);
+	/* After this, no job is being submitted. */
+	synchronize_rcu();
+	remove_device(dev);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_unregister);
 
-static void unregister_action(void *dev)
+static void unregister_action(void *handle)
 {
-	npu_pmu_device_unregister(dev);
+	npu_pmu_device_unregister(handle);
 }
 
 /**
@@ -282,25 +333,32 @@ static void unregister_action(void *dev)
  */
 struct npu_pmu_device *devm_npu_pmu_device_register(const struct npu_pmu_device_desc *desc)
 {
-	struct npu_pmu_device *dev = npu_pmu_device_register(desc);
+	struct npu_pmu_device *handle = npu_pmu_device_register(desc);
 	int err;
 
-	if (IS_ERR(dev))
-		return dev;
-	err = devm_add_action_or_reset(desc->parent, unregister_action, dev);
-	return err ? ERR_PTR(err) : dev;
+	if (IS_ERR(handle))
+		return handle;
+	err = devm_add_action_or_reset(desc->parent, unregister_action, handle);
+	return err ? ERR_PTR(err) : handle;
 }
 EXPORT_SYMBOL_GPL(devm_npu_pmu_device_register);
 
 /**
  * npu_pmu_device_number() - the N of npu_dev_N and of perf's dev=N
- * @dev: the device
+ * @handle: the device
  *
  * Return: the number, or 0 for a device that is not registered.
  */
-unsigned int npu_pmu_device_number(const struct npu_pmu_device *dev)
+unsigned int npu_pmu_device_number(const struct npu_pmu_device *handle)
 {
-	return IS_ERR_OR_NULL(dev) ? 0 : dev->number;
+	struct npu_pmu_device *dev;
+	unsigned int number;
+
+	rcu_read_lock();
+	dev = npu_handle_find(handle);
+	number = dev ? dev->number : 0;
+	rcu_read_unlock();
+	return number;
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_number);
 
@@ -323,85 +381,101 @@ bool npu_pmu_driver_reports(const struct device *parent)
 }
 EXPORT_SYMBOL_GPL(npu_pmu_driver_reports);
 
+/* Calls @action under the device's lock, unless the device is gone. */
+static void with_device(struct npu_pmu_device *handle, void (*action)(struct npu_pmu_device *dev))
+{
+	struct npu_pmu_device *dev;
+	unsigned long flags;
+
+	rcu_read_lock();
+	dev = npu_handle_find(handle);
+	if (dev) {
+		flags = npu_device_lock(dev);
+		action(dev);
+		npu_device_unlock(dev, flags);
+	}
+	rcu_read_unlock();
+}
+
 static void set_power(struct npu_pmu_device *dev, enum npu_power power)
 {
-	unsigned long flags;
-	u64 now;
+	u64 now = ktime_get_ns();
 
-	if (IS_ERR_OR_NULL(dev))
-		return;
-
-	flags = npu_device_lock(dev);
-	now = ktime_get_ns();
 	npu_charge_device(dev, now);
 	dev->power = power;
 	npu_replan_device(dev, now);
-	npu_device_unlock(dev, flags);
+}
+
+static void suspend(struct npu_pmu_device *dev)
+{
+	set_power(dev, NPU_POWER_SUSPENDED);
+}
+
+static void resume(struct npu_pmu_device *dev)
+{
+	set_power(dev, NPU_POWER_AWAKE);
+}
+
+static void begin_reset(struct npu_pmu_device *dev)
+{
+	dev->resetting = true;
+	npu_refresh_device(dev);
+}
+
+static void end_reset(struct npu_pmu_device *dev)
+{
+	struct npu_pmu_bank *bank;
+
+	npu_for_each_bank(bank, dev)
+		npu_counters_stop_all(bank);
+	dev->resetting = false;
+	npu_refresh_device(dev);
 }
 
 /**
  * npu_pmu_device_suspend() - report that the registers are about to go away
- * @dev: the device
+ * @handle: the device
  *
  * Call it while they still work. They are not touched again until
  * npu_pmu_device_resume().
  */
-void npu_pmu_device_suspend(struct npu_pmu_device *dev)
+void npu_pmu_device_suspend(struct npu_pmu_device *handle)
 {
-	set_power(dev, NPU_POWER_SUSPENDED);
+	with_device(handle, suspend);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_suspend);
 
 /**
  * npu_pmu_device_resume() - report that the registers work, with or without a job
- * @dev: the device
+ * @handle: the device
  */
-void npu_pmu_device_resume(struct npu_pmu_device *dev)
+void npu_pmu_device_resume(struct npu_pmu_device *handle)
 {
-	set_power(dev, NPU_POWER_AWAKE);
+	with_device(handle, resume);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_resume);
 
 /**
  * npu_pmu_device_reset_begin() - report that a reset is about to start
- * @dev: the device
+ * @handle: the device
  *
  * Call it while the registers still work. They are not touched again until
  * npu_pmu_device_reset(), and nothing is covered in between.
  */
-void npu_pmu_device_reset_begin(struct npu_pmu_device *dev)
+void npu_pmu_device_reset_begin(struct npu_pmu_device *handle)
 {
-	unsigned long flags;
-
-	if (IS_ERR_OR_NULL(dev))
-		return;
-
-	flags = npu_device_lock(dev);
-	dev->resetting = true;
-	npu_refresh_device(dev);
-	npu_device_unlock(dev, flags);
+	with_device(handle, begin_reset);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_reset_begin);
 
 /**
  * npu_pmu_device_reset() - report that a reset has wiped the counters
- * @dev: the device
+ * @handle: the device
  *
  * The time since they were last read shows as lost coverage.
  */
-void npu_pmu_device_reset(struct npu_pmu_device *dev)
+void npu_pmu_device_reset(struct npu_pmu_device *handle)
 {
-	struct npu_pmu_bank *bank;
-	unsigned long flags;
-
-	if (IS_ERR_OR_NULL(dev))
-		return;
-
-	flags = npu_device_lock(dev);
-	npu_for_each_bank(bank, dev)
-		npu_counters_stop_all(bank);
-	dev->resetting = false;
-	npu_refresh_device(dev);
-	npu_device_unlock(dev, flags);
+	with_device(handle, end_reset);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_reset);

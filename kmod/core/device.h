@@ -32,8 +32,11 @@
 
 /* Runs one job at a time. */
 struct npu_engine {
+	struct npu_pmu_device *dev;
 	char name[NPU_PMU_ENGINE_NAME_SIZE];
 	unsigned int index;
+	/* Its index, to a viewer that may not know what others are doing. */
+	unsigned int alias;
 	/* Its place in masks of engines. */
 	u64 bit;
 	struct npu_pmu_bank *bank;
@@ -146,6 +149,12 @@ static inline u64 npu_all_engines(const struct npu_pmu_device *dev)
 	return dev->nr_engines ? GENMASK_ULL(dev->nr_engines - 1, 0) : 0;
 }
 
+/* Engines are only ever added, and a driver learns of one before it names it. */
+static __always_inline bool npu_has_engine(const struct npu_pmu_device *dev, unsigned int engine)
+{
+	return !WARN_ON_ONCE(engine >= READ_ONCE(dev->nr_engines));
+}
+
 static __always_inline struct npu_engine *npu_pop_engine(struct npu_pmu_device *dev, u64 *mask)
 {
 	unsigned int index;
@@ -198,6 +207,23 @@ static __always_inline struct npu_sums *npu_totals_open(struct npu_pmu_device *d
 	if (unlikely(dev->open_snapshot))
 		npu_totals_save(dev, totals);
 	return totals->sums;
+}
+
+/* Its source had no room to follow it, so its times are unknown. For a job that has ended. */
+static inline bool npu_job_is_untimed(const struct npu_pmu_job *job)
+{
+	return job->status == -ENOBUFS && !job->start_ns;
+}
+
+/* The index of the job's engine, as @viewer may know it. Under dev->lock. */
+static inline unsigned int npu_job_engine(const struct npu_pmu_job *job,
+					  const struct npu_viewer *viewer)
+{
+	unsigned int alias = npu_job_is_untimed(job) ? 0 : READ_ONCE(job->engine->alias);
+
+	if (likely(alias == job->engine->index))
+		return alias;
+	return npu_rights(viewer, job->device) & NPU_PMU_RIGHT_DEVICE ? job->engine->index : alias;
 }
 
 struct npu_pmu_device *npu_device_get_after(unsigned int number);

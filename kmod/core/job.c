@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The job hooks. A job whose ->device is NULL is not being followed, and every
- * hook leaves it alone. The job tracepoints fire outside the device's lock.
+ * hook leaves it alone. That field is cleared under the device's lock, so one
+ * caller alone ends a job. RCU keeps the device for the length of a hook. The job
+ * tracepoints fire outside the lock.
  */
 #include <linux/cgroup.h>
 #include <linux/export.h>
@@ -10,6 +12,7 @@
 
 #include "core/bank.h"
 #include "core/charge.h"
+#include "core/handle.h"
 #include "core/listener.h"
 #include "core/meter.h"
 #include "core/trace.h"
@@ -23,6 +26,7 @@ static __always_inline bool is_internal(u64 client)
 /* A memset() of these would take twice as long. */
 static __always_inline void clear_progress(struct npu_pmu_job *job)
 {
+	job->status = 0;
 	job->start_ns = 0;
 	job->busy_ns = 0;
 	job->queue_ns = 0;
@@ -32,6 +36,7 @@ static __always_inline void clear_progress(struct npu_pmu_job *job)
 	job->nr_tallies = 0;
 	job->ending = false;
 	job->has_sites = false;
+	job->divided = false;
 }
 
 static __always_inline void note_thread(struct npu_pmu_job *job, struct task_struct *task)
@@ -79,12 +84,10 @@ static noinline void adopt_by_new_context(struct npu_pmu_job *job, struct task_s
 /* Copying stacks takes long, so it is done outside the device's lock. */
 static noinline void describe_submitter(struct npu_pmu_job *job, bool to_listeners)
 {
-	rcu_read_lock();
 	if (job->has_sites)
 		npu_meters_find_sites(job);
 	if (to_listeners)
 		npu_listeners_job_submitted(job);
-	rcu_read_unlock();
 }
 
 /* Starts following a job. @engine is NULL if it is not known yet. */
@@ -129,6 +132,29 @@ static __always_inline void forget(struct npu_pmu_device *dev, struct npu_pmu_jo
 		npu_meters_leave_job(job);
 	if (job->context)
 		npu_context_put(dev, job->context);
+	/* Its driver may free it from here on; pairs with the acquire in lock_job(). */
+	smp_store_release(&job->device, NULL);
+}
+
+/* Under RCU. Returns the job's device with its lock held, or NULL. */
+static __always_inline struct npu_pmu_device *lock_job(struct npu_pmu_job *job,
+						       unsigned long *flags)
+{
+	/* Pairs with the release in forget(). */
+	struct npu_pmu_device *dev = smp_load_acquire(&job->device);
+
+	if (!dev)
+		return NULL;
+	*flags = npu_device_lock(dev);
+	if (likely(job->device == dev))
+		return dev;
+	npu_device_unlock(dev, *flags);
+	return NULL;
+}
+
+static __always_inline bool is_submitted(const struct npu_pmu_job *job)
+{
+	return !WARN_ON_ONCE(!job->engine);
 }
 
 static __always_inline void set_name(struct npu_pmu_job *job, const char *name)
@@ -138,55 +164,57 @@ static __always_inline void set_name(struct npu_pmu_job *job, const char *name)
 		strscpy(job->name, name, sizeof(job->name));
 }
 
-/* Engines are only ever added, and a driver learns of one before it names it. */
-static __always_inline bool has_engine(const struct npu_pmu_device *dev, unsigned int engine)
-{
-	return !WARN_ON_ONCE(engine >= READ_ONCE(dev->nr_engines));
-}
-
 /**
  * npu_pmu_job_submit() - report that the current task has submitted a job
  * @job: the job
- * @dev: its device
+ * @handle: its device
  * @engine: index of the engine that will run it
  * @client: tells apart the open files of the device; or NPU_PMU_KERNEL_CLIENT
  * @name: optional; cut to NPU_PMU_JOB_NAME_SIZE
  *
  * Call it before the job can start, and npu_pmu_job_done() whatever becomes of it.
  */
-void npu_pmu_job_submit(struct npu_pmu_job *job, struct npu_pmu_device *dev, unsigned int engine,
+void npu_pmu_job_submit(struct npu_pmu_job *job, struct npu_pmu_device *handle, unsigned int engine,
 			u64 client, const char *name)
 {
-	if (IS_ERR_OR_NULL(dev) || !has_engine(dev, engine)) {
-		job->device = NULL;
-		return;
-	}
+	struct npu_pmu_device *dev;
 
-	set_name(job, name);
-	capture(job, dev, &dev->engines[engine], client);
-	trace_npu_job_submit(job);
+	rcu_read_lock();
+	dev = npu_handle_find(handle);
+	if (dev && npu_has_engine(dev, engine)) {
+		set_name(job, name);
+		capture(job, dev, &dev->engines[engine], client);
+		trace_npu_job_submit(job);
+	} else {
+		job->device = NULL;
+	}
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_submit);
 
 /**
  * npu_pmu_job_capture() - make the current task the owner of a job that a worker will submit
  * @job: the job
- * @dev: its device
+ * @handle: its device
  * @client: as for npu_pmu_job_submit()
  *
  * Its queue time starts here.
  * Follow it with npu_pmu_job_submit_captured() or npu_pmu_job_discard(). Only a job that was
  * submitted is counted, so submit one that is cancelled in the worker's queue, and then end it.
  */
-void npu_pmu_job_capture(struct npu_pmu_job *job, struct npu_pmu_device *dev, u64 client)
+void npu_pmu_job_capture(struct npu_pmu_job *job, struct npu_pmu_device *handle, u64 client)
 {
-	if (IS_ERR_OR_NULL(dev)) {
-		job->device = NULL;
-		return;
-	}
+	struct npu_pmu_device *dev;
 
-	set_name(job, NULL);
-	capture(job, dev, NULL, client);
+	rcu_read_lock();
+	dev = npu_handle_find(handle);
+	if (dev) {
+		set_name(job, NULL);
+		capture(job, dev, NULL, client);
+	} else {
+		job->device = NULL;
+	}
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_capture);
 
@@ -198,22 +226,23 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_capture);
  */
 void npu_pmu_job_submit_captured(struct npu_pmu_job *job, unsigned int engine, const char *name)
 {
-	struct npu_pmu_device *dev = job->device;
+	struct npu_pmu_device *dev;
 	unsigned long flags;
+	bool sound;
 
-	if (!dev || WARN_ON_ONCE(job->engine))
-		return;
-	if (!has_engine(dev, engine)) {
-		npu_pmu_job_discard(job);
-		return;
+	rcu_read_lock();
+	dev = lock_job(job, &flags);
+	if (dev) {
+		sound = !WARN_ON_ONCE(job->engine) && npu_has_engine(dev, engine);
+		if (sound) {
+			job->engine = &dev->engines[engine];
+			set_name(job, name);
+		}
+		npu_device_unlock(dev, flags);
+		if (sound)
+			trace_npu_job_submit(job);
 	}
-
-	flags = npu_device_lock(dev);
-	job->engine = &dev->engines[engine];
-	set_name(job, name);
-	npu_device_unlock(dev, flags);
-
-	trace_npu_job_submit(job);
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_submit_captured);
 
@@ -330,18 +359,29 @@ static noinline void start_prepared(struct npu_pmu_device *dev, struct npu_pmu_j
  */
 void npu_pmu_job_prepare(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev = job->device;
+	struct npu_pmu_device *dev;
 	unsigned long flags;
 
-	if (!dev || WARN_ON_ONCE(!job->engine))
-		return;
-
-	flags = npu_device_lock(dev);
-	if (job->engine->job != job)
-		occupy(dev, job, ktime_get_ns(), true);
-	npu_device_unlock(dev, flags);
+	rcu_read_lock();
+	dev = lock_job(job, &flags);
+	if (dev) {
+		if (is_submitted(job) && job->engine->job != job)
+			occupy(dev, job, ktime_get_ns(), true);
+		npu_device_unlock(dev, flags);
+	}
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_prepare);
+
+static __always_inline void start(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 now)
+{
+	if (job->engine->job != job) {
+		note_start(dev, job, now);
+		occupy(dev, job, now, false);
+	} else if (dev->preparing & job->engine->bit) {
+		start_prepared(dev, job, now);
+	}
+}
 
 /**
  * npu_pmu_job_start() - report that a job is about to start, or to go on after preemption
@@ -352,24 +392,21 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_prepare);
  */
 void npu_pmu_job_start(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev = job->device;
+	struct npu_pmu_device *dev;
 	unsigned long flags;
-	u64 now;
+	bool starts;
 
-	if (!dev || WARN_ON_ONCE(!job->engine))
-		return;
-
-	flags = npu_device_lock(dev);
-	if (job->engine->job != job) {
-		now = ktime_get_ns();
-		note_start(dev, job, now);
-		occupy(dev, job, now, false);
-	} else if (dev->preparing & job->engine->bit) {
-		start_prepared(dev, job, ktime_get_ns());
+	rcu_read_lock();
+	dev = lock_job(job, &flags);
+	if (dev) {
+		starts = is_submitted(job);
+		if (starts)
+			start(dev, job, ktime_get_ns());
+		npu_device_unlock(dev, flags);
+		if (starts)
+			trace_npu_job_start(job);
 	}
-	npu_device_unlock(dev, flags);
-
-	trace_npu_job_start(job);
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_start);
 
@@ -381,18 +418,36 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_start);
  */
 void npu_pmu_job_preempt(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev = job->device;
+	struct npu_pmu_device *dev;
 	unsigned long flags;
 
-	if (!dev || WARN_ON_ONCE(!job->engine))
-		return;
-
-	flags = npu_device_lock(dev);
-	if (job->engine->job == job)
-		stop_running(dev, job, ktime_get_ns(), false);
-	npu_device_unlock(dev, flags);
+	rcu_read_lock();
+	dev = lock_job(job, &flags);
+	if (dev) {
+		if (is_submitted(job) && job->engine->job == job)
+			stop_running(dev, job, ktime_get_ns(), false);
+		npu_device_unlock(dev, flags);
+	}
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_preempt);
+
+/* Returns whether the job has only now turned out to be running. */
+static bool interrupt(struct npu_pmu_device *dev, struct npu_pmu_job *job)
+{
+	struct npu_engine *engine = job->engine;
+	bool starts = engine->job == job && (dev->preparing & engine->bit);
+	u64 now = ktime_get_ns();
+
+	if (starts) {
+		dev->preparing &= ~engine->bit;
+		note_start(dev, job, engine->charged_until);
+	}
+	npu_charge_engine(dev, engine, now);
+	if (engine->bank && engine->bank->refused)
+		npu_replan_bank(engine->bank, now);
+	return starts;
+}
 
 /**
  * npu_pmu_job_interrupt() - report an interrupt that may be a job's end
@@ -402,31 +457,45 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_preempt);
  */
 void npu_pmu_job_interrupt(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev = job->device;
-	struct npu_engine *engine = job->engine;
+	struct npu_pmu_device *dev;
 	unsigned long flags;
 	bool starts;
-	u64 now;
 
-	if (!dev || WARN_ON_ONCE(!engine))
-		return;
-
-	flags = npu_device_lock(dev);
-	starts = engine->job == job && (dev->preparing & engine->bit);
-	if (starts) {
-		dev->preparing &= ~engine->bit;
-		note_start(dev, job, engine->charged_until);
+	rcu_read_lock();
+	dev = lock_job(job, &flags);
+	if (dev) {
+		starts = is_submitted(job) && interrupt(dev, job);
+		npu_device_unlock(dev, flags);
+		if (starts)
+			trace_npu_job_start(job);
 	}
-	now = ktime_get_ns();
-	npu_charge_engine(dev, engine, now);
-	if (engine->bank && engine->bank->refused)
-		npu_replan_bank(engine->bank, now);
-	npu_device_unlock(dev, flags);
-
-	if (starts)
-		trace_npu_job_start(job);
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_interrupt);
+
+static void end_at_interrupt(struct npu_pmu_device *dev, struct npu_pmu_job *job,
+			     struct npu_pmu_job *next)
+{
+	struct npu_engine *engine = job->engine;
+	u64 now;
+
+	job->ending = true;
+	job->end_ns = engine->charged_until;
+	npu_charge_end(job);
+	vacate(dev, engine, job->end_ns);
+
+	/* The span since then is the next job's, with the counters as they were. */
+	if (next) {
+		note_start(dev, next, max(job->end_ns, next->waiting_since));
+		engine->job = next;
+		dev->running |= engine->bit;
+		dev->metered |= next->nr_meters ? engine->bit : 0;
+	}
+	now = ktime_get_ns();
+	if (next || (engine->bank && npu_bank_running(engine->bank)))
+		npu_charge_engine(dev, engine, now);
+	npu_replan_engine(dev, engine, now);
+}
 
 /**
  * npu_pmu_job_end_at_interrupt() - report that a job ended with the last interrupt
@@ -437,37 +506,21 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_interrupt);
  */
 void npu_pmu_job_end_at_interrupt(struct npu_pmu_job *job, struct npu_pmu_job *next)
 {
-	struct npu_pmu_device *dev = job->device;
-	struct npu_engine *engine = job->engine;
+	struct npu_pmu_device *dev;
 	unsigned long flags;
-	u64 now;
 
-	if (!dev || WARN_ON_ONCE(!engine || (next && next->engine != engine)))
-		return;
-
-	flags = npu_device_lock(dev);
-	if (engine->job == job) {
-		job->ending = true;
-		job->end_ns = engine->charged_until;
-		npu_charge_end(job);
-		vacate(dev, engine, job->end_ns);
-
-		/* The span since then is the next job's, with the counters as they were. */
-		if (next) {
-			note_start(dev, next, max(job->end_ns, next->waiting_since));
-			engine->job = next;
-			dev->running |= engine->bit;
-			dev->metered |= next->nr_meters ? engine->bit : 0;
-		}
-		now = ktime_get_ns();
-		if (next || (engine->bank && npu_bank_running(engine->bank)))
-			npu_charge_engine(dev, engine, now);
-		npu_replan_engine(dev, engine, now);
+	rcu_read_lock();
+	dev = lock_job(job, &flags);
+	if (dev) {
+		if (next && (!next->device || WARN_ON_ONCE(next->engine != job->engine)))
+			next = NULL;
+		if (is_submitted(job) && job->engine->job == job)
+			end_at_interrupt(dev, job, next);
+		npu_device_unlock(dev, flags);
+		if (next)
+			trace_npu_job_start(next);
 	}
-	npu_device_unlock(dev, flags);
-
-	if (next)
-		trace_npu_job_start(next);
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_end_at_interrupt);
 
@@ -479,17 +532,31 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_end_at_interrupt);
  */
 void npu_pmu_job_add_time(struct npu_pmu_job *job, unsigned int engine, u64 busy_ns)
 {
-	struct npu_pmu_device *dev = job->device;
+	struct npu_pmu_device *dev;
 	unsigned long flags;
 
-	if (!dev || WARN_ON_ONCE(!job->engine) || !has_engine(dev, engine))
-		return;
-
-	flags = npu_device_lock(dev);
-	npu_charge_added_time(job, &dev->engines[engine], busy_ns);
-	npu_device_unlock(dev, flags);
+	rcu_read_lock();
+	dev = lock_job(job, &flags);
+	if (dev) {
+		if (is_submitted(job) && npu_has_engine(dev, engine))
+			npu_charge_added_time(job, &dev->engines[engine], busy_ns);
+		npu_device_unlock(dev, flags);
+	}
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_add_time);
+
+static void discard(struct npu_pmu_device *dev, struct npu_pmu_job *job)
+{
+	struct npu_engine *engine = job->engine;
+
+	if (engine && engine->job == job) {
+		engine->charged_until = ktime_get_ns();
+		job->uncharged_queue_ns = 0;
+		stop_running(dev, job, engine->charged_until, false);
+	}
+	forget(dev, job);
+}
 
 /**
  * npu_pmu_job_discard() - drop a job whose submission failed, without counting it
@@ -499,23 +566,16 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_add_time);
  */
 void npu_pmu_job_discard(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev = job->device;
-	struct npu_engine *engine;
+	struct npu_pmu_device *dev;
 	unsigned long flags;
 
-	if (!dev)
-		return;
-
-	flags = npu_device_lock(dev);
-	engine = job->engine;
-	if (engine && engine->job == job) {
-		engine->charged_until = ktime_get_ns();
-		job->uncharged_queue_ns = 0;
-		stop_running(dev, job, engine->charged_until, false);
+	rcu_read_lock();
+	dev = lock_job(job, &flags);
+	if (dev) {
+		discard(dev, job);
+		npu_device_unlock(dev, flags);
 	}
-	forget(dev, job);
-	job->device = NULL;
-	npu_device_unlock(dev, flags);
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_discard);
 
@@ -535,7 +595,7 @@ static noinline void finish_off_engine(struct npu_pmu_job *job, const struct npu
 		unseen_ns = job->end_ns - job->start_ns;
 		unseen_ns -= min(unseen_ns, job->busy_ns);
 		end_wait(dev, job, job->start_ns);
-	} else {
+	} else if (!npu_job_is_untimed(job)) {
 		end_wait(dev, job, now);
 	}
 
@@ -543,28 +603,12 @@ static noinline void finish_off_engine(struct npu_pmu_job *job, const struct npu
 	npu_charge_off_engine(job, unseen_ns, report ? report->counts : NULL);
 }
 
-/**
- * npu_pmu_job_report() - like npu_pmu_job_done(), with what the firmware measured
- * @job: the job
- * @status: 0, or a negative errno
- * @report: the firmware's times and counts; may be NULL
- */
-void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pmu_report *report)
+static __always_inline void finish(struct npu_pmu_device *dev, struct npu_pmu_job *job, int status,
+				   const struct npu_pmu_report *report)
 {
-	struct npu_pmu_device *dev = job->device;
-	struct npu_engine *engine;
-	unsigned long flags;
+	struct npu_engine *engine = job->engine;
 
-	if (!dev)
-		return;
-	if (!job->engine) {
-		npu_pmu_job_discard(job);
-		return;
-	}
-
-	flags = npu_device_lock(dev);
 	job->status = status;
-	engine = job->engine;
 	if (likely(engine->job == job && (!engine->bank || engine->bank->desc.ops))) {
 		job->end_ns = ktime_get_ns();
 		stop_running(dev, job, job->end_ns, true);
@@ -577,11 +621,32 @@ void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pm
 		job->context->last_job_ns = job->device_ns;
 		npu_listeners_job_done(dev, job);
 	}
-	forget(dev, job);
-	npu_device_unlock(dev, flags);
+}
 
-	trace_npu_job_done(job);
-	job->device = NULL;
+/**
+ * npu_pmu_job_report() - like npu_pmu_job_done(), with what the firmware measured
+ * @job: the job
+ * @status: 0, or a negative errno
+ * @report: the firmware's times and counts; may be NULL
+ */
+void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pmu_report *report)
+{
+	struct npu_pmu_device *dev;
+	unsigned long flags;
+	bool submitted;
+
+	rcu_read_lock();
+	dev = lock_job(job, &flags);
+	if (dev) {
+		submitted = job->engine;
+		if (likely(submitted))
+			finish(dev, job, status, report);
+		forget(dev, job);
+		npu_device_unlock(dev, flags);
+		if (likely(submitted))
+			trace_npu_job_done(job);
+	}
+	rcu_read_unlock();
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_report);
 
@@ -591,7 +656,8 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_report);
  * @status: 0, or a negative errno
  *
  * Call it while the device is still powered and before the submitter is woken, so
- * that the counts are there when it looks. A second call does nothing.
+ * that the counts are there when it looks. A second call does nothing, even at the
+ * same time, so an interrupt and a timeout may both make it.
  */
 void npu_pmu_job_done(struct npu_pmu_job *job, int status)
 {
@@ -599,22 +665,33 @@ void npu_pmu_job_done(struct npu_pmu_job *job, int status)
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_done);
 
-static void abort_list(struct list_head *jobs)
+/* The driver holds none of these for us, so each is traced before the lock is dropped. */
+static void abort_list(struct npu_pmu_device *dev, struct list_head *jobs)
 {
-	struct npu_pmu_job *job, *next;
+	struct npu_pmu_job *job;
+	unsigned long flags;
 
-	list_for_each_entry_safe(job, next, jobs, node)
-		npu_pmu_job_done(job, -ENODEV);
+	do {
+		flags = npu_device_lock(dev);
+		job = list_first_entry_or_null(jobs, struct npu_pmu_job, node);
+		if (job && job->engine) {
+			finish(dev, job, -ENODEV, NULL);
+			trace_npu_job_done(job);
+		}
+		if (job)
+			forget(dev, job);
+		npu_device_unlock(dev, flags);
+	} while (job);
 }
 
-/* For a device that no hook can reach any more. */
+/* For a device that can get no new job. */
 void npu_jobs_abort_all(struct npu_pmu_device *dev)
 {
 	struct npu_context *ctx;
 
 	mutex_lock(&dev->mutex);
 	list_for_each_entry(ctx, &dev->contexts.all, node)
-		abort_list(&ctx->jobs);
+		abort_list(dev, &ctx->jobs);
 	mutex_unlock(&dev->mutex);
-	abort_list(&dev->stray_jobs);
+	abort_list(dev, &dev->stray_jobs);
 }

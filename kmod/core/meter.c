@@ -4,9 +4,6 @@
 #include "core/charge.h"
 #include "core/meter.h"
 
-/* What a job that a meter had no room on is taken to last, when there is nothing to go by. */
-#define DEFAULT_JOB_NS NSEC_PER_MSEC
-
 /* The last places on a job, which other users' meters cannot take. */
 #define OWNER_PLACES 16
 
@@ -119,13 +116,78 @@ bool npu_group_fits(const struct npu_group *group)
 	return fits_beside(group, &none);
 }
 
+static bool may_wait_on(const struct npu_pmu_bank *bank, const struct npu_group *group)
+{
+	DECLARE_BITMAP(events, NPU_MAX_DEVICE_EVENTS) = {};
+	unsigned int index;
+
+	if (!bank->desc.ops || !mark_events(bank, group, events))
+		return false;
+	for_each_set_bit(index, events, NPU_MAX_DEVICE_EVENTS)
+		if (bank->events[index].needs_counter)
+			return true;
+	return bank->owner || hweight64(bank->desc.engines) > 1;
+}
+
+/* Whether other events, a neighbour's jobs or a stock driver can keep it off the counters. */
+bool npu_group_may_wait(const struct npu_group *group)
+{
+	struct npu_pmu_device *dev;
+	struct npu_pmu_bank *bank;
+	bool may_wait = false;
+
+	rcu_read_lock();
+	npu_for_each_device(dev)
+		npu_for_each_bank(bank, dev)
+			may_wait = may_wait || may_wait_on(bank, group);
+	rcu_read_unlock();
+	return may_wait;
+}
+
+/* How many devices it could count on. Sets @bypassable if work can get past any of them. */
+static unsigned int count_devices(const struct npu_meter *meter, bool *bypassable)
+{
+	struct npu_pmu_device *dev;
+	unsigned int count = 0;
+
+	*bypassable = false;
+	rcu_read_lock();
+	npu_for_each_device(dev) {
+		if (!npu_selects(&meter->group->selector, dev) ||
+		    !npu_device_offers(dev, meter->id))
+			continue;
+		count++;
+		*bypassable |= !!(dev->desc.flags & NPU_PMU_DEVICE_BYPASSABLE);
+	}
+	rcu_read_unlock();
+	return count;
+}
+
+static bool has_had_device(struct npu_meter *meter)
+{
+	bool bypassable;
+
+	if (!READ_ONCE(meter->had_device) && count_devices(meter, &bypassable))
+		WRITE_ONCE(meter->had_device, true);
+	return READ_ONCE(meter->had_device);
+}
+
+/* Whether a meter that has heard of no job can say that there was none. */
+bool npu_meter_sees_all_work(const struct npu_meter *meter)
+{
+	bool bypassable;
+
+	return count_devices(meter, &bypassable) && !bypassable;
+}
+
 /*
  * Makes the meter follow the jobs submitted on this CPU. When a job has too
  * many, a task's are left out first, so that it cannot crowd out the administrator's.
  *
  * The fixed groups armed here are all that can meet on one job. So if this one
  * fits beside them it keeps its counters, and otherwise it gets -EAGAIN. One that
- * samples would be refused in silence, so it is armed to count its losses.
+ * samples would be refused in silence, so it is armed to count its losses. A fixed
+ * group that has had no device gets -EAGAIN too, or it would read as 0.
  */
 int npu_meter_arm(struct npu_meter_link *link, enum npu_meter_scope scope)
 {
@@ -137,7 +199,8 @@ int npu_meter_arm(struct npu_meter_link *link, enum npu_meter_scope scope)
 	INIT_LIST_HEAD(&link->fixed_node);
 	link->left_out = READ_ONCE(group->fixed) && (here->nr_fixed == NPU_PMU_JOB_METERS ||
 						     !fits_beside(group, &here->fixed));
-	if (link->left_out && !link->meter->ops->site_get)
+	if (READ_ONCE(group->fixed) && !link->meter->ops->site_get &&
+	    (link->left_out || !has_had_device(link->meter)))
 		return -EAGAIN;
 	if (READ_ONCE(group->fixed) && !link->left_out) {
 		list_add(&link->fixed_node, &here->fixed);
@@ -192,11 +255,11 @@ void npu_meter_detach(struct npu_meter *meter, struct npu_pmu_device *dev)
 	set_attached(meter, dev, false);
 }
 
-static u64 typical_job_ns(const struct npu_context *ctx)
+u64 npu_typical_job_ns(const struct npu_context *ctx)
 {
-	if (!ctx || !ctx->totals.sums->jobs)
-		return DEFAULT_JOB_NS;
-	return div64_u64(ctx->totals.sums->busy_ns, ctx->totals.sums->jobs) ?: 1;
+	u64 nr_timed = ctx ? ctx->totals.sums->jobs - ctx->nr_untimed : 0;
+
+	return nr_timed ? div64_u64(ctx->totals.sums->busy_ns, nr_timed) ?: 1 : NPU_DEFAULT_JOB_NS;
 }
 
 static unsigned int places_open_to(const struct npu_viewer *viewer, const struct npu_owner *owner)
@@ -235,13 +298,14 @@ void npu_meters_follow_job(struct npu_pmu_job *job, const struct npu_owner *owne
 		}
 		if (room && !link->left_out && job->nr_meters < NPU_PMU_JOB_METERS) {
 			refcount_inc(&meter->ref);
+			atomic_inc(&meter->nr_in_flight);
 			place = job->nr_meters++;
 			job->meters[place] = meter;
 			job->sights[place] = sight;
 			job->sites[place] = 0;
 			job->has_sites |= !!meter->ops->site_get;
 		} else {
-			meter->ops->credit(meter, 0, typical_job_ns(job->context), 0);
+			meter->ops->credit(meter, 0, npu_typical_job_ns(job->context), 0);
 		}
 	}
 }
@@ -284,6 +348,11 @@ void npu_meters_leave_job(struct npu_pmu_job *job)
 		meter = job->meters[--job->nr_meters];
 		if (job->sites[job->nr_meters])
 			meter->ops->site_put(meter, job->sites[job->nr_meters]);
+		WRITE_ONCE(meter->nr_ended, READ_ONCE(meter->nr_ended) + 1);
+		/* Fully ordered; pairs with the barrier of whoever sets @unfinished_ns. */
+		if (atomic_dec_and_test(&meter->nr_in_flight) &&
+		    unlikely(atomic64_read(&meter->unfinished_ns)))
+			meter->ops->drained(meter);
 		npu_meter_put(meter);
 	}
 }

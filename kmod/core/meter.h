@@ -10,6 +10,9 @@
 
 #define NPU_GROUP_SIZE 40
 
+/* What a job that cannot be followed is taken to last, when there is nothing to go by. */
+#define NPU_DEFAULT_JOB_NS NSEC_PER_MSEC
+
 /* Events that are on counters together or not at all. Read without locks. */
 struct npu_group {
 	struct npu_selector selector;
@@ -27,6 +30,8 @@ struct npu_meter_ops {
 	void (*credit)(struct npu_meter *meter, u64 value, u64 wanted_ns, u64 counted_ns);
 	/* Called from a worker, when neither its maker nor any job holds the meter. */
 	void (*release)(struct npu_meter *meter);
+	/* Called like ->credit(), when the last job in flight ends while @unfinished_ns is set. */
+	void (*drained)(struct npu_meter *meter);
 
 	/*
 	 * A meter that samples has these too. The first is called in the submitter, under RCU
@@ -47,6 +52,14 @@ struct npu_meter {
 	struct npu_group *group;
 	u16 id;
 	const struct npu_viewer *viewer;
+
+	/* It has been armed with a device to count on. Never cleared. */
+	bool had_device;
+	atomic_t nr_in_flight;
+	/* Jobs that have ended. Devices race for it, so it is only good for estimates. */
+	u64 nr_ended;
+	/* What its maker has guessed that the jobs in flight have yet to run for. */
+	atomic64_t unfinished_ns;
 
 	refcount_t ref;
 	struct llist_node release_node;
@@ -99,8 +112,11 @@ void npu_meter_attach(struct npu_meter *meter, struct npu_pmu_device *dev);
 void npu_meter_detach(struct npu_meter *meter, struct npu_pmu_device *dev);
 
 bool npu_group_fits(const struct npu_group *group);
+bool npu_group_may_wait(const struct npu_group *group);
+bool npu_meter_sees_all_work(const struct npu_meter *meter);
 
 /* Under dev->lock. */
+u64 npu_typical_job_ns(const struct npu_context *ctx);
 void npu_meters_follow_job(struct npu_pmu_job *job, const struct npu_owner *owner, bool internal);
 void __cold npu_meters_look_again(struct npu_pmu_job *job);
 void npu_meters_leave_job(struct npu_pmu_job *job);

@@ -8,12 +8,14 @@
 
 #include "core/quota.h"
 
+#define UNSET ULONG_MAX
+
 static struct {
 	unsigned long maximum;
 	const char *reason;
 } limits[NPU_NR_LIMITS] = {
 	[NPU_PMU_LIMIT_READERS] = { 128, "the user's readers would exceed max_readers" },
-	[NPU_PMU_LIMIT_PERF_EVENTS] = { 4096, "the user's events would exceed max_perf_events" },
+	[NPU_PMU_LIMIT_PERF_EVENTS] = { UNSET, "the user's events would exceed max_perf_events" },
 	[NPU_PMU_LIMIT_RING_BYTES] = { SZ_256M, "the user's rings would exceed max_ring_bytes" },
 	[NPU_PMU_LIMIT_SAMPLE_RATE] = { 1000, "the user's periods would exceed max_sample_rate" },
 };
@@ -62,6 +64,16 @@ static int take(u64 party, enum npu_pmu_limit limit, u64 amount)
 		hash_add(usages, &usage->node, party);
 	}
 	usage->used[limit] += amount;
+	return 0;
+}
+
+/* perf record opens an event for each thread and CPU. */
+int npu_quota_init(void)
+{
+	unsigned long *maximum = &limits[NPU_PMU_LIMIT_PERF_EVENTS].maximum;
+
+	if (*maximum == UNSET)
+		*maximum = 512 * max(num_possible_cpus(), 8U);
 	return 0;
 }
 

@@ -13,5 +13,6 @@ u64 npu_quota_used(const struct npu_viewer *viewer, enum npu_pmu_limit limit);
 
 u64 npu_quota_maximum(enum npu_pmu_limit limit);
 const char *npu_quota_reason(enum npu_pmu_limit limit);
+int npu_quota_init(void);
 
 #endif /* _NPU_CORE_QUOTA_H */

@@ -4,7 +4,7 @@
 
 #include "core/device.h"
 
-/* A watcher's standing wish to have devices measure, as opposed to looking at what they do anyway. */
+/* A watcher's standing wish to have devices measure, and not just to see what they do anyway. */
 struct npu_request {
 	struct list_head node;
 	/* Under RCU: what it wants of the device, and may have. */

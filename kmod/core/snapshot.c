@@ -96,7 +96,7 @@ static void add_job(struct npu_snapshot *snapshot, const struct npu_pmu_job *job
 	row->job.busy_ns = job->busy_ns;
 	row->job.tid = npu_viewer_tid(snapshot->viewer, row->owner.tgid, job->tid,
 				      ARRAY_SIZE(job->tid));
-	row->job.engine = job->engine->index;
+	row->job.engine = npu_job_engine(job, snapshot->viewer);
 	row->job.running = job->engine->job == job;
 	memcpy(row->job.name, job->name, sizeof(row->job.name));
 }

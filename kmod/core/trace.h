@@ -43,7 +43,7 @@ static inline void npu_trace_copy_name(char *to, const char *from)
 	__entry->context = __job->context_id;			\
 	__entry->job = __job->id;				\
 	__entry->cgroup = __job->cgroup_id;			\
-	__entry->device = __job->device->number;		\
+	__entry->device = __job->engine->dev->number;		\
 	__entry->engine = __job->engine->index;			\
 	__entry->pid = __job->pid;				\
 	__entry->tid = __job->tid[0];				\

@@ -4,8 +4,9 @@
  *
  * The hooks never sleep, allocate, free or fail. They may be called from any
  * context but NMI, and take one raw spinlock of the device. Every function
- * ignores a device that is NULL or an error pointer, so a driver need not check
- * that registration worked. Without CONFIG_NPU_PMU all of this compiles away.
+ * ignores a device or a bank that is NULL, an error pointer or removed, and a job
+ * that has ended. So a driver need not check that registration worked, nor keep
+ * hooks from racing with its removal. Without CONFIG_NPU_PMU all of this compiles away.
  */
 #ifndef _NPU_PMU_DRIVER_H
 #define _NPU_PMU_DRIVER_H
@@ -241,9 +242,9 @@ struct npu_pmu_job {
 	u64 submit_ns;
 	u64 end_ns;
 	u64 waiting_since;
-	int status;
 
 	/* These start from zero. */
+	int status;
 	u64 start_ns;
 	u64 busy_ns;
 	u64 queue_ns;
@@ -253,6 +254,7 @@ struct npu_pmu_job {
 	u8 nr_tallies;
 	bool ending;
 	bool has_sites;
+	bool divided;
 
 	/* The counts above say how much of these is in use. @sights are as of that policy. */
 	unsigned int policy_generation;
@@ -278,6 +280,7 @@ bool npu_pmu_driver_reports(const struct device *parent);
 
 unsigned int npu_pmu_device_number(const struct npu_pmu_device *dev);
 int npu_pmu_engine_add(struct npu_pmu_device *dev, const char *name);
+void npu_pmu_engine_set_alias(struct npu_pmu_device *dev, unsigned int engine, unsigned int alias);
 
 void npu_pmu_job_submit(struct npu_pmu_job *job, struct npu_pmu_device *dev, unsigned int engine,
 			u64 client, const char *name);
@@ -323,6 +326,8 @@ static inline void npu_pmu_bank_remove(struct npu_pmu_bank *bank) {}
 static inline bool npu_pmu_driver_reports(const struct device *parent) { return false; }
 static inline unsigned int npu_pmu_device_number(const struct npu_pmu_device *dev) { return 0; }
 static inline int npu_pmu_engine_add(struct npu_pmu_device *dev, const char *name) { return 0; }
+static inline void npu_pmu_engine_set_alias(struct npu_pmu_device *dev, unsigned int engine,
+					    unsigned int alias) {}
 static inline void npu_pmu_job_submit(struct npu_pmu_job *job, struct npu_pmu_device *dev,
 				      unsigned int engine, u64 client, const char *name) {}
 static inline void npu_pmu_job_start(struct npu_pmu_job *job) {}

@@ -54,8 +54,7 @@ static struct device *find_lacking(const char **name)
 	struct observe_device *dev;
 
 	mutex_lock(&observe_mutex);
-	observe_for_each_device(dev)
-	{
+	observe_for_each_device(dev) {
 		if (needs_back_end(dev) && !has_back_end(dev->parent)) {
 			owner = get_device(dev->parent);
 			*name = dev->driver->back_end;

@@ -11,6 +11,7 @@
 
 #include "observe/observe.h"
 
+/* Serialises changes to the list and to its devices' members. */
 DEFINE_MUTEX(observe_mutex);
 LIST_HEAD(observe_devices);
 
@@ -113,7 +114,7 @@ static void add_lane(struct observe_device *dev, const void *key, const char *na
 {
 	raw_spin_lock_irq(&dev->lock);
 	if (key)
-		observe_get_lane(dev, key, name);
+		observe_get_lane(dev, key, name, &(struct observe_holder){});
 	else
 		observe_named_lane(dev, name);
 	raw_spin_unlock_irq(&dev->lock);
@@ -198,7 +199,9 @@ struct observe_device *observe_find_by_member(const struct device *hardware)
 {
 	struct observe_device *dev;
 
-	observe_for_each_device(dev) if (find_member(dev, hardware)) return dev;
+	observe_for_each_device(dev)
+		if (find_member(dev, hardware))
+			return dev;
 	return NULL;
 }
 
@@ -207,7 +210,9 @@ struct observe_device *observe_find_by_probes(const struct observe_probe *probes
 {
 	struct observe_device *dev;
 
-	observe_for_each_device(dev) if (dev->driver->probes == probes) return dev;
+	observe_for_each_device(dev)
+		if (dev->driver->probes == probes)
+			return dev;
 	return NULL;
 }
 
@@ -215,8 +220,10 @@ static struct observe_device *find_other_cores(const struct observe_driver *driv
 {
 	struct observe_device *dev;
 
-	observe_for_each_device(dev) if (driver->model == OBSERVE_CORES && dev->driver == driver &&
-					 find_member(dev, NULL)) return dev;
+	observe_for_each_device(dev)
+		if (driver->model == OBSERVE_CORES && dev->driver == driver &&
+		    find_member(dev, NULL))
+			return dev;
 	return NULL;
 }
 

@@ -86,11 +86,11 @@ const struct observe_driver *observe_find_driver(struct device *hardware)
 {
 	const struct observe_driver *driver;
 
-	for_each_driver(driver) if (!strcmp(driver->name, hardware->driver->name) &&
-				    (!driver->compatible ||
-				     device_property_match_string(hardware, "compatible",
-								  driver->compatible) >=
-					     0)) return driver;
+	for_each_driver(driver)
+		if (!strcmp(driver->name, hardware->driver->name) &&
+		    (!driver->compatible ||
+		     device_property_match_string(hardware, "compatible", driver->compatible) >= 0))
+			return driver;
 	return NULL;
 }
 
@@ -100,8 +100,7 @@ bool observe_is_part_of_listed(struct device *hardware)
 	const struct observe_driver *driver;
 	struct device_driver *listed;
 
-	for_each_driver(driver)
-	{
+	for_each_driver(driver) {
 		if (driver->stand_ins &&
 		    match_string(driver->stand_ins, -1, hardware->driver->name) >= 0)
 			return true;

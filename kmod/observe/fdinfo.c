@@ -226,8 +226,8 @@ static bool subtract(struct observe_clients *clients, const struct client *clien
 
 static bool is_of(const struct observe_job *job, const struct client *client)
 {
-	return job->process == client->process && job->process_start == client->process_start &&
-	       job->call.fd == client->fd;
+	return job->holder.process == client->process &&
+	       job->process_start == client->process_start && job->call.fd == client->fd;
 }
 
 static u64 weight_of(const struct observe_job *job)
@@ -245,8 +245,8 @@ static bool next_client(struct observe_clients *clients, struct client *client)
 	raw_spin_lock_irq(&dev->lock);
 	list_for_each_entry(job, &dev->awaiting, wait_node) {
 		if (!found && job->round != clients->round) {
-			*client = (struct client){ job->process, job->process_start, job->call.fd,
-						   job->submitted_ns };
+			*client = (struct client){ job->holder.process, job->process_start,
+						   job->call.fd, job->submitted_ns };
 			found = true;
 		}
 		if (!found || !is_of(job, client))

@@ -30,8 +30,7 @@ static void on_init(void *data, struct dma_fence *fence)
 	struct observe_device *dev;
 
 	rcu_read_lock();
-	observe_for_each_device(dev)
-	{
+	observe_for_each_device(dev) {
 		if (dev->driver->model == OBSERVE_CREATED_FENCES && is_drivers(dev, fence) &&
 		    !strcmp(compat_fence_ops(fence)->get_timeline_name(fence), dev->timeline)) {
 			observe_submit(dev, &submission);
@@ -52,8 +51,7 @@ static void on_emit(void *data, struct dma_fence *fence)
 	unsigned long distance, least = ULONG_MAX;
 
 	rcu_read_lock();
-	observe_for_each_device(dev)
-	{
+	observe_for_each_device(dev) {
 		if (dev->driver->model != OBSERVE_EMITTED_FENCES || !is_drivers(dev, fence))
 			continue;
 		distance = compat_fence_lock_address(fence) - READ_ONCE(dev->private_data);

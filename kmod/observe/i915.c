@@ -26,8 +26,7 @@ static void on_queue(void *data, void *request, u32 flags)
 
 	rcu_read_lock();
 	ops = compat_fence_ops(fence);
-	observe_for_each_device(dev)
-	{
+	observe_for_each_device(dev) {
 		if (dev->driver->probes != observe_i915_probes)
 			continue;
 		if (!ops || (dev->owner && !within_module((unsigned long)ops, dev->owner)))

@@ -15,8 +15,7 @@ static void on_interrupt(void *data, int irq, struct irqaction *action)
 	unsigned int i;
 
 	rcu_read_lock();
-	observe_for_each_device(dev)
-	{
+	observe_for_each_device(dev) {
 		bool cores = dev->driver->model == OBSERVE_CORES;
 
 		for (i = 0; irq && i < OBSERVE_MAX_CORES; i++) {

@@ -7,8 +7,10 @@
  * given it to the hardware and all those before it on its lane have ended. It ends
  * with the interrupt that led to its fence.
  */
+#include <linux/cgroup.h>
 #include <linux/hash.h>
 #include <linux/sched/task_stack.h>
+#include <linux/user_namespace.h>
 
 #include <asm/syscall.h>
 
@@ -191,15 +193,30 @@ static void count_untimed(struct observe_device *dev, struct observe_lane *lane,
 	raw_spin_unlock_irqrestore(&dev->lock, flags);
 }
 
+/* The maker of a user namespace answers for all uids in it. */
+static struct observe_holder current_holder(void)
+{
+	struct observe_holder holder = { __kuid_val(current_euid()), current->tgid };
+	const struct user_namespace *ns;
+
+	for (ns = current_user_ns(); ns->parent; ns = ns->parent)
+		holder.user = __kuid_val(ns->owner);
+	rcu_read_lock();
+	holder.cgroup = cgroup_id(task_dfl_cgroup(current));
+	rcu_read_unlock();
+	return holder;
+}
+
 /* Under dev->lock. Returns NULL if there is no room, but sets @lane if it got one. */
 static struct observe_job *new_job(struct observe_device *dev,
 				   const struct observe_submission *submission,
 				   struct observe_lane **lane)
 {
+	const struct observe_holder holder = current_holder();
 	struct observe_job *job;
 
-	*lane = observe_get_lane(dev, submission->lane_key, submission->lane_name);
-	job = *lane ? observe_pool_take(dev) : NULL;
+	*lane = observe_get_lane(dev, submission->lane_key, submission->lane_name, &holder);
+	job = *lane ? observe_pool_take(dev, &holder) : NULL;
 	if (job) {
 		job->lane = *lane;
 		job->fence = submission->fence;
@@ -253,7 +270,6 @@ void observe_submit(struct observe_device *dev, const struct observe_submission 
 	if (submission->may_fail || dev->clients)
 		job->call = observe_current_call();
 	job->may_fail = submission->may_fail && job->call.thread;
-	job->process = current->tgid;
 	job->process_start = current->group_leader->start_time;
 	job->signals_late = submission->signals_late;
 	if (job->timed_by_driver)
@@ -288,7 +304,7 @@ void observe_submit_helper(struct observe_device *dev, const struct observe_subm
 	raw_spin_lock_irqsave(&bucket->lock, flags);
 	raw_spin_lock(&dev->lock);
 	helped = dev->last_submitted;
-	if (helped && helped->process == current->tgid)
+	if (helped && helped->holder.process == current->tgid)
 		job = new_job(dev, submission, &lane);
 	if (job) {
 		job->helped = helped;
@@ -519,7 +535,7 @@ static void note_bad_report(struct observe_device *dev)
 static void take_figures(struct observe_job *job, const struct observe_report *report)
 {
 	struct observe_device *dev = job->dev;
-	unsigned int core, nr_cores = min(dev->nr_lanes, (u32)OBSERVE_MAX_CORES);
+	unsigned int core, nr_cores = min_t(u32, dev->nr_lanes, OBSERVE_MAX_CORES);
 
 	job->status = job->status ?: report->status;
 	if (report->status || report->discard)

@@ -62,22 +62,56 @@ struct observe_lane *observe_named_lane(struct observe_device *dev, const char *
 	return lane;
 }
 
-/* With no @key, the first. Returns NULL if all lanes are taken. */
-struct observe_lane *observe_get_lane(struct observe_device *dev, const void *key, const char *name)
+/* Returns the alias of the holder's next lane, or -1 if it has its share. */
+static int next_alias(const struct observe_device *dev, const struct observe_holder *holder)
+{
+	unsigned int by_process = 0, by_user = 0, left = NPU_PMU_MAX_ENGINES;
+	const struct observe_lane *lane;
+	u64 aliases = 0;
+
+	for (lane = dev->lanes; lane < dev->lanes + dev->nr_lanes; lane++) {
+		left -= !!lane->key;
+		if (!lane->key || lane->holder.user != holder->user)
+			continue;
+		by_user++;
+		by_process += lane->holder.process == holder->process;
+		if (lane->holder.cgroup == holder->cgroup)
+			aliases |= BIT_ULL(lane->alias);
+	}
+	return observe_may_take(by_process, by_user, left) ? __ffs64(~aliases) : -1;
+}
+
+static struct observe_lane *take_lane(struct observe_device *dev, const char *name,
+				      const struct observe_holder *holder)
+{
+	int alias = lanes_are_borrowed(dev) ? next_alias(dev, holder) : 0;
+	struct observe_lane *lane = observe_find_lane(dev, NULL);
+
+	if (alias < 0 || (!lane && dev->nr_lanes == NPU_PMU_MAX_ENGINES))
+		return NULL;
+	lane = lane ?: add_lane(dev, name);
+	if (lanes_are_borrowed(dev)) {
+		lane->holder = *holder;
+		lane->alias = alias;
+		npu_pmu_engine_set_alias(dev->npu, lane - dev->lanes, alias);
+	}
+	return lane;
+}
+
+/* With no @key, the first. Returns NULL if there is none left for @holder. */
+struct observe_lane *observe_get_lane(struct observe_device *dev, const void *key, const char *name,
+				      const struct observe_holder *holder)
 {
 	struct observe_lane *lane;
 
 	lockdep_assert_held(&dev->lock);
 
 	key = key ?: dev->lanes;
-	lane = observe_find_lane(dev, key) ?: observe_find_lane(dev, NULL);
-	if (!lane && dev->nr_lanes < NPU_PMU_MAX_ENGINES)
-		lane = add_lane(dev, name);
-	if (!lane)
-		return NULL;
-
-	lane->key = key;
-	lane->nr_jobs++;
+	lane = observe_find_lane(dev, key) ?: take_lane(dev, name, holder);
+	if (lane) {
+		lane->key = key;
+		lane->nr_jobs++;
+	}
 	return lane;
 }
 

@@ -82,12 +82,22 @@ struct observe_driver {
 	const char *helper;
 };
 
+/* Who submits, for sharing out lanes and jobs. */
+struct observe_holder {
+	u32 user;
+	pid_t process;
+	u64 cgroup;
+};
+
 /* An engine. Of the jobs that have been handed to it, the first is taken to be running. */
 struct observe_lane {
 	/* A scheduler, a core or a client; NULL while the lane is free. Never dereferenced. */
 	const void *key;
 	char name[NPU_PMU_ENGINE_NAME_SIZE];
 	unsigned int nr_jobs;
+	/* Who has borrowed it, and its number among the lanes of that user and cgroup. */
+	struct observe_holder holder;
+	unsigned int alias;
 	struct list_head handed;
 	/* The jobs on that list, and the unseen ones before them. */
 	unsigned int depth;
@@ -108,8 +118,8 @@ struct observe_job {
 	const struct dma_fence *fence;
 	struct observe_device *dev;
 	struct observe_call call;
-	/* The start time tells it from a later process with that id. */
-	pid_t process;
+	struct observe_holder holder;
+	/* Tells its process from a later one with that id. */
 	u64 process_start;
 	/* Its fence may be signalled long after its end, so no time can be inferred from that. */
 	bool signals_late;
@@ -127,7 +137,7 @@ struct observe_job {
 	unsigned int unseen_before;
 	/* The driver has given it to the hardware; and had done so by the last interrupt. */
 	bool in_hardware, in_hardware_at_interrupt;
-	/* It is first on its lane; an interrupt has come since; and that was before @in_hardware. */
+	/* It is first on its lane; an interrupt has come since; that was before @in_hardware. */
 	bool first, interrupted, interrupted_early;
 	/* npu-pmu knows its owner, but not yet its engine. */
 	bool captured;
@@ -152,7 +162,8 @@ struct observe_job {
 	struct npu_pmu_job pmu;
 };
 
-#define OBSERVE_MAX_CORES 8
+#define OBSERVE_MAX_CORES   8
+#define OBSERVE_HOLDER_BITS 8
 
 struct observe_device {
 	struct list_head node;
@@ -201,6 +212,8 @@ struct observe_device {
 	struct list_head spares;
 	unsigned int nr_spares;
 	unsigned int nr_allocated;
+	/* Jobs in flight, by a hash of their holder's process and user. */
+	u16 by_process[1 << OBSERVE_HOLDER_BITS], by_user[1 << OBSERVE_HOLDER_BITS];
 	struct irq_work kick;
 	struct work_struct refill;
 
@@ -217,6 +230,13 @@ static inline bool observe_has_scheduler(const struct observe_driver *driver)
 static inline bool observe_has_rings(const struct observe_driver *driver)
 {
 	return driver->model < OBSERVE_QUEUES;
+}
+
+/* A process may take three quarters of what others leave, and a user seven eighths. */
+static inline bool observe_may_take(unsigned int by_process, unsigned int by_user,
+				    unsigned int left)
+{
+	return by_process < 3 * left && by_user < 7 * left;
 }
 
 /* What is known of a job as it is submitted. */
@@ -295,7 +315,8 @@ void observe_set_leaving(struct observe_device *dev, bool leaving);
 /* pool.c: the last two under dev->lock */
 int observe_pool_init(struct observe_device *dev);
 void observe_pool_destroy(struct observe_device *dev);
-struct observe_job *observe_pool_take(struct observe_device *dev);
+struct observe_job *observe_pool_take(struct observe_device *dev,
+				      const struct observe_holder *holder);
 void observe_pool_return(struct observe_job *job);
 
 /* jobs.c: in process context */
@@ -323,8 +344,8 @@ void observe_figures_done(struct observe_job *job);
 /* lanes.c: under dev->lock */
 struct observe_lane *observe_find_lane(struct observe_device *dev, const void *key);
 struct observe_lane *observe_named_lane(struct observe_device *dev, const char *name);
-struct observe_lane *observe_get_lane(struct observe_device *dev, const void *key,
-				      const char *name);
+struct observe_lane *observe_get_lane(struct observe_device *dev, const void *key, const char *name,
+				      const struct observe_holder *holder);
 void observe_put_lane(struct observe_device *dev, struct observe_lane *lane);
 
 /* Each list ends with an empty entry, and is in the order of attaching. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A device's spare jobs. Probes cannot allocate, so a worker keeps some ready. */
+#include <linux/hash.h>
 #include <linux/slab.h>
 
 #include "observe/observe.h"
@@ -9,16 +10,29 @@
 #define MAX_SPARES (4 * MIN_SPARES)
 #define MAX_JOBS   16384
 
+static u16 *held(u16 *counts, u32 key)
+{
+	return &counts[hash_32(key, OBSERVE_HOLDER_BITS)];
+}
+
 /* Returns a job that is clear but for npu-pmu's part, or NULL. */
-struct observe_job *observe_pool_take(struct observe_device *dev)
+struct observe_job *observe_pool_take(struct observe_device *dev,
+				      const struct observe_holder *holder)
 {
 	struct observe_job *job = list_first_entry_or_null(&dev->spares, struct observe_job, node);
+	u16 *by_process = held(dev->by_process, holder->process);
+	u16 *by_user = held(dev->by_user, holder->user);
 
+	if (!observe_may_take(*by_process, *by_user, MAX_JOBS - dev->nr_allocated + dev->nr_spares))
+		return NULL;
 	if (job) {
 		list_del(&job->node);
 		dev->nr_spares--;
+		++*by_process;
+		++*by_user;
 		memset(job, 0, offsetof(struct observe_job, pmu));
 		job->dev = dev;
+		job->holder = *holder;
 		INIT_LIST_HEAD(&job->node);
 		INIT_LIST_HEAD(&job->wait_node);
 	}
@@ -31,6 +45,8 @@ void observe_pool_return(struct observe_job *job)
 {
 	struct observe_device *dev = job->dev;
 
+	--*held(dev->by_process, job->holder.process);
+	--*held(dev->by_user, job->holder.user);
 	list_add(&job->node, &dev->spares);
 	if (++dev->nr_spares > MAX_SPARES)
 		irq_work_queue(&dev->kick);

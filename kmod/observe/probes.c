@@ -14,7 +14,7 @@
 /* Guards all probes' private fields, and the two below. */
 static DEFINE_MUTEX(probes_mutex);
 static struct observe_probe *scheduler_probes;
-/* Modules, by address, with a vendor's copy of the scheduler: the same names on other structures. */
+/* Modules, by address, with a vendor's own scheduler: the same names on other structures. */
 static DEFINE_XARRAY(scheduler_copies);
 
 struct search {

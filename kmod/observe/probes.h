@@ -28,7 +28,7 @@ struct observe_probe {
 #define OBSERVE_HAS_KPROBES	      1
 #define observe_argument(regs, index) regs_get_kernel_argument(regs, index)
 #else
-#define observe_argument(regs, index) 0UL
+#define observe_argument(regs, index) ((void)(regs), (void)(index), 0UL)
 #endif
 
 /* All may sleep. A NULL @module is the kernel itself. The caller keeps any other loaded. */

@@ -19,8 +19,9 @@ static struct observe_device *find_device(const struct drm_gpu_scheduler *sched)
 	struct observe_device *dev;
 
 	if (sched->dev)
-		observe_for_each_device(dev) if (observe_has_scheduler(dev->driver) &&
-						 owns_scheduler(dev, sched->dev)) return dev;
+		observe_for_each_device(dev)
+			if (observe_has_scheduler(dev->driver) && owns_scheduler(dev, sched->dev))
+				return dev;
 	return NULL;
 }
 

@@ -117,6 +117,7 @@ static void release_account(struct npu_meter *meter)
 static const struct npu_meter_ops account_ops = {
 	.credit = npu_publish_credit,
 	.release = release_account,
+	.drained = npu_publish_drained,
 };
 
 static const struct npu_meter_ops sampling_account_ops = {
@@ -215,8 +216,12 @@ struct npu_account *npu_account_open(struct perf_event *event, const struct npu_
 	if (account->sampler)
 		npu_publish_take_over_tail(event, &account->sampler->format);
 	account->nudged = jiffies - 1;
-	if (event->attr.enable_on_exec && event->hw.target && !npu_is_job_event(id))
-		account->command = task_pid_nr(event->hw.target);
+	raw_spin_lock_init(&account->estimate_lock);
+	if (event->hw.target) {
+		account->pid = task_pid_nr(event->hw.target);
+		account->tgid = task_tgid_nr(event->hw.target);
+		account->command = event->attr.enable_on_exec;
+	}
 	account->request.demand = account_demand;
 	npu_request_add(&account->request);
 	rcu_assign_pointer(account->root, event);

@@ -160,7 +160,7 @@ static void device_pmu_enable(struct pmu *pmu)
 	if (!device_pmu->migrating) {
 		list_for_each_entry_safe(state, next, &device_pmu->leaving, leaving_node) {
 			leave(state);
-			npu_publish_nudge(state->account, state->event);
+			npu_publish_nudge(state->account, state->event, true);
 		}
 	}
 	raw_spin_unlock_irqrestore(&leaving_lock, flags);
@@ -179,17 +179,18 @@ static void device_event_read(struct perf_event *event)
 	npu_publish_times(state->account, event);
 
 	/*
-	 * A sampling leader reads its group from an NMI or a tracepoint, perhaps
-	 * under the lock or one inside it. The value is then as of the last tick.
+	 * A sampling leader reads its group from an NMI or a tracepoint, and a sample's BPF
+	 * filter may read any event, perhaps under the lock or one inside it. The value is
+	 * then as of the last tick.
 	 */
 	if (!in_nmi() && !is_sampling_event(event->group_leader) &&
-	    raw_spin_trylock_irqsave(&dev->lock, flags)) {
+	    !__this_cpu_read(npu_writing_sample) && raw_spin_trylock_irqsave(&dev->lock, flags)) {
 		rcu_read_lock();
 		npu_charge_device(dev, ktime_get_ns());
 		rcu_read_unlock();
 		raw_spin_unlock_irqrestore(&dev->lock, flags);
 	}
-	npu_publish_nudge(state->account, event);
+	npu_publish_nudge(state->account, event, true);
 }
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)

@@ -31,8 +31,15 @@ struct npu_account {
 	unsigned long nudged;
 	/* The last work that it was credited with was not counted at all. */
 	bool missing;
-	/* For a hardware event of a command that perf starts: that command's PID. Otherwise 0. */
-	pid_t command;
+	/* The task that the event was opened on, if any; and whether perf starts that command. */
+	pid_t pid, tgid;
+	bool command;
+
+	/* For a fixed group: what was measured and in what time, and the time not yet made up for. */
+	raw_spinlock_t estimate_lock;
+	u64 measured, measured_ns, missed_ns;
+	/* What has been added to its time enabled, to show that it is not exact. */
+	atomic64_t mark_ns;
 };
 
 /* account.c */
@@ -43,8 +50,11 @@ void npu_account_close(struct npu_account *account);
 void npu_account_check_siblings(struct npu_account *account, struct perf_event *event);
 
 /* publish.c */
+DECLARE_PER_CPU(bool, npu_writing_sample);
 void npu_publish_credit(struct npu_meter *meter, u64 value, u64 wanted_ns, u64 counted_ns);
-void npu_publish_nudge(struct npu_account *account, struct perf_event *event);
+void npu_publish_unfinished(struct npu_account *account, struct perf_event *event);
+void npu_publish_drained(struct npu_meter *meter);
+void npu_publish_nudge(struct npu_account *account, struct perf_event *event, bool about_to_read);
 void npu_publish_times(struct npu_account *account, struct perf_event *event);
 void npu_publish_times_at_del(struct npu_account *account, struct perf_event *event);
 

@@ -23,6 +23,11 @@
 #include "core/stack.h"
 #include "perf/sampler.h"
 
+#define INEXACT_PART	  1024
+#define MAX_EXTRAPOLATION 1024
+
+DEFINE_PER_CPU(bool, npu_writing_sample);
+
 static void add_times(struct perf_event *event, u64 enabled_ns, u64 running_ns)
 {
 	atomic64_add(enabled_ns, &event->child_total_time_enabled);
@@ -41,12 +46,64 @@ static void add_count(struct perf_event *event, u64 value)
 		compat_local64_add_remote(value, &event->count);
 }
 
+/* A leader lets go of its siblings before it is freed. */
+static struct perf_event *foreign_leader(const struct npu_account *account, struct perf_event *root)
+{
+	struct perf_event *leader = READ_ONCE(root->group_leader);
+
+	if (account->member || !(READ_ONCE(root->attach_state) & PERF_ATTACH_GROUP))
+		return NULL;
+	return leader->pmu != root->pmu ? leader : NULL;
+}
+
+static void add_group_times(struct npu_account *account, struct perf_event *root, u64 enabled_ns,
+			    u64 running_ns)
+{
+	struct perf_event *leader = foreign_leader(account, root);
+
+	add_times(root, enabled_ns, running_ns);
+	if (leader)
+		add_times(leader, enabled_ns, running_ns);
+}
+
+/* Keeps a fixed group just short of 100%, which scales its members by next to nothing. */
+static void mark_inexact(struct npu_account *account, struct perf_event *root)
+{
+	s64 wanted_ns = 1 + (READ_ONCE(root->total_time_enabled) +
+			     atomic64_read(&root->child_total_time_enabled)) /
+				    INEXACT_PART;
+	s64 mark_ns = atomic64_read(&account->mark_ns);
+
+	if (wanted_ns > mark_ns && atomic64_try_cmpxchg(&account->mark_ns, &mark_ns, wanted_ns))
+		add_group_times(account, root, wanted_ns - mark_ns, 0);
+}
+
+/* Returns what a fixed group's event has missed, at its rate so far. */
+static u64 estimate_missed(struct npu_account *account, u64 value, u64 missed_ns, u64 counted_ns)
+{
+	u64 estimate = 0;
+
+	raw_spin_lock(&account->estimate_lock);
+	account->measured += value;
+	account->measured_ns += counted_ns;
+	account->missed_ns += missed_ns;
+	/* Too short a time says little about the rate, and the quotient might not fit. */
+	if (account->missed_ns && account->missed_ns / MAX_EXTRAPOLATION < account->measured_ns &&
+	    account->measured < U64_MAX / MAX_EXTRAPOLATION)
+		estimate = mul_u64_u64_div_u64(account->measured, account->missed_ns,
+					       account->measured_ns);
+	if (estimate)
+		account->missed_ns -= mul_u64_u64_div_u64(estimate, account->measured_ns,
+							  account->measured);
+	raw_spin_unlock(&account->estimate_lock);
+	return estimate;
+}
+
 void npu_publish_credit(struct npu_meter *meter, u64 value, u64 wanted_ns, u64 counted_ns)
 {
 	struct npu_account *account = container_of(meter, struct npu_account, meter);
 	struct perf_event *root = rcu_dereference(account->root);
 	u64 missed_ns = wanted_ns - counted_ns;
-	struct perf_event *leader;
 
 	if (!root || (!value && !wanted_ns))
 		return;
@@ -61,44 +118,87 @@ void npu_publish_credit(struct npu_meter *meter, u64 value, u64 wanted_ns, u64 c
 		return;
 	}
 
-	/*
-	 * A fixed group can still lose counts, to a reset for one. Then it must not
-	 * read as exact. A leader lets go of its siblings before it is freed.
-	 */
-	add_times(root, 1 + missed_ns, 1);
+	/* A fixed group can still lose counts, to a reset for one, and perf cannot scale it. */
+	add_count(root, estimate_missed(account, value, missed_ns, counted_ns));
+	add_group_times(account, root, 1, 1);
+	if (missed_ns)
+		mark_inexact(account, root);
 	if (missed_ns && account->sampler)
 		npu_publish_lost_samples(root, 1);
-	if (account->member)
+}
+
+/* They have all been credited. A time cannot fall, so the guess is given the rest's coverage. */
+void npu_publish_drained(struct npu_meter *meter)
+{
+	struct npu_account *account = container_of(meter, struct npu_account, meter);
+	u64 ns = atomic64_xchg(&meter->unfinished_ns, 0), enabled_ns, running_ns;
+	struct perf_event *root;
+
+	rcu_read_lock();
+	root = rcu_dereference(account->root);
+	if (root) {
+		enabled_ns = atomic64_read(&root->child_total_time_enabled) - ns;
+		running_ns = atomic64_read(&root->child_total_time_running);
+		if (running_ns < enabled_ns)
+			ns = mul_u64_u64_div_u64(ns, running_ns, enabled_ns);
+		add_times(root, 0, ns);
+	}
+	rcu_read_unlock();
+}
+
+/* The event may be read for the last time now, so jobs in flight count as missed until they end. */
+void npu_publish_unfinished(struct npu_account *account, struct perf_event *event)
+{
+	struct perf_event *root = event->parent ?: event;
+	struct npu_meter *meter = &account->meter;
+	u64 nr_ended = READ_ONCE(meter->nr_ended), ns;
+	int nr_jobs = atomic_read(&meter->nr_in_flight);
+
+	if (!nr_jobs || atomic64_read(&meter->unfinished_ns))
 		return;
-	leader = READ_ONCE(root->group_leader);
-	if ((READ_ONCE(root->attach_state) & PERF_ATTACH_GROUP) && leader->pmu != root->pmu)
-		add_times(leader, 1 + missed_ns, 1);
+	if (READ_ONCE(meter->group->fixed)) {
+		mark_inexact(account, root);
+		return;
+	}
+
+	ns = atomic64_read(&root->child_total_time_enabled);
+	ns = nr_jobs *
+	     (nr_ended ? div64_u64(ns, nr_ended) + 1 : max_t(u64, ns, NPU_DEFAULT_JOB_NS));
+	add_times(root, ns, 0);
+	atomic64_add(ns, &meter->unfinished_ns);
+	/* Pairs with npu_meters_leave_job(): if the last job has just ended, one of us sees it. */
+	smp_mb__after_atomic();
+	if (!atomic_read(&meter->nr_in_flight))
+		npu_publish_drained(meter);
 }
 
 /*
  * With no time at all, perf shows "<not counted>", and a task that submits nothing must show 0.
- * So it is given a nanosecond, unless its work is being missed. That cannot be taken back: call
- * this as late as possible before the event may be read.
+ * So it is given a nanosecond, unless there may be work that it has missed. That cannot be taken
+ * back, so an event that may yet wait in vain for a counter gets it only if @about_to_read.
  */
-void npu_publish_nudge(struct npu_account *account, struct perf_event *event)
+void npu_publish_nudge(struct npu_account *account, struct perf_event *event, bool about_to_read)
 {
+	struct npu_meter *meter = &account->meter;
 	unsigned long now = jiffies;
 
-	if (READ_ONCE(account->meter.group->fixed) || READ_ONCE(account->missing) ||
-	    READ_ONCE(account->nudged) == now)
+	if (READ_ONCE(meter->group->fixed) || READ_ONCE(account->missing) ||
+	    atomic64_read(&meter->unfinished_ns) || READ_ONCE(account->nudged) == now)
 		return;
 	WRITE_ONCE(account->nudged, now);
-	add_times(event->parent ?: event, 1, 1);
+	if (npu_meter_sees_all_work(meter) && (about_to_read || !npu_group_may_wait(meter->group)))
+		add_times(event->parent ?: event, 1, 1);
 }
 
 /* From pmu::add() and pmu::read(), just after perf has added CPU time to the event. */
 void npu_publish_times(struct npu_account *account, struct perf_event *event)
 {
-	if (READ_ONCE(account->meter.group->fixed))
-		return;
-
-	event->total_time_enabled = 0;
-	event->total_time_running = 0;
+	if (!READ_ONCE(account->meter.group->fixed)) {
+		event->total_time_enabled = 0;
+		event->total_time_running = 0;
+	} else if (atomic64_read(&account->mark_ns)) {
+		mark_inexact(account, event->parent ?: event);
+	}
 }
 
 /* From pmu::del(), after which perf adds the CPU time since ->tstamp. */
@@ -131,12 +231,28 @@ static unsigned long copy_tail(void *to, const void *tail, unsigned long offset,
 	return 0;
 }
 
+/* Under RCU. Where perf runs the program from the overflow handler, there is none here. */
+static bool passes_bpf_filter(struct perf_event *event, struct perf_sample_data *data,
+			      struct pt_regs *regs)
+{
+	struct bpf_prog *prog = compat_perf_filter(event);
+
+	if (!prog)
+		return true;
+	/* What perf_prepare_sample(), which is not exported, would have given it to go by. */
+	data->ip = instruction_pointer(regs);
+	data->cpu_entry.cpu = event->cpu;
+	data->cpu_entry.reserved = 0;
+	data->sample_flags |= PERF_SAMPLE_IP | PERF_SAMPLE_CPU;
+	return compat_perf_run_filter(prog, event, data, regs);
+}
+
 /* On the event's CPU, with interrupts off. perf_event_overflow() is not exported. */
 void npu_publish_sample(struct perf_event *event, const struct npu_site *site)
 {
 	struct perf_raw_record raw = {
 		.frag = { .copy = copy_tail,
-			  .data = site->tail,
+			  .data = (void *)site->tail,
 			  .size = site->tail_size - sizeof(u32) },
 	};
 	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
@@ -150,7 +266,10 @@ void npu_publish_sample(struct perf_event *event, const struct npu_site *site)
 	if (site->tail_size)
 		compat_perf_save_raw(&data, event, &raw);
 	npu_stack_fake_regs(&regs, site->ip);
-	handler(event, &data, &regs);
+	__this_cpu_write(npu_writing_sample, true);
+	if (passes_bpf_filter(event, &data, &regs))
+		handler(event, &data, &regs);
+	__this_cpu_write(npu_writing_sample, false);
 }
 
 /* perf did this before it called ->destroy(), but a sample may have been written since. */

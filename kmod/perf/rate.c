@@ -40,7 +40,7 @@ static u64 interval_of(const struct npu_sampler *sampler, const struct perf_even
 	u64 by_size = div_u64((u64)npu_tail_max_size(&sampler->format) * NSEC_PER_SEC,
 			      MAX_BYTES_PER_SECOND);
 
-	return max(max(by_count, by_size) * READ_ONCE(sampler->nr_sharers),
+	return max(max(by_count, by_size) * npu_site_pool_sharers(sampler),
 		   asked ? div64_u64(NSEC_PER_SEC, asked) : 0);
 }
 
@@ -74,7 +74,7 @@ static u64 take_heaviest(const struct plan *plan, u64 most)
 	u64 count;
 
 	for (count = 0; count < most; count++) {
-		heaviest = plan->sampler->sites;
+		heaviest = plan->sampler->sites[0];
 		for_each_site(site, plan->sampler)
 			if (site->weight > heaviest->weight)
 				heaviest = site;

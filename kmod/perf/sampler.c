@@ -10,7 +10,6 @@
 #include <linux/slab.h>
 
 #include "compat/workqueue.h"
-#include "core/quota.h"
 #include "perf/sampler.h"
 
 /* Samples that are written with interrupts off, and bytes before perf gets time to read. */
@@ -20,10 +19,6 @@
 /* What one exit spends at most: batches of its own, and turns of waiting for other CPUs. */
 #define EXIT_BATCHES 128
 #define EXIT_SPINS   50000
-
-#define SITES_BYTES SZ_1M
-#define MIN_SITES   16
-#define MAX_SITES   64
 
 /* Those of open events. Read under RCU. */
 static LIST_HEAD(samplers);
@@ -143,10 +138,16 @@ void npu_sampler_hold(struct npu_sampler *sampler, const struct npu_site *site)
 void npu_sampler_add(struct npu_meter *meter, u8 place, u64 weight)
 {
 	struct npu_sampler *sampler = npu_sampler_of(meter);
+	struct perf_event *event = rcu_dereference(sampler->account->root);
+	u64 unit = event ? npu_rate_unit(event) : 1;
+	struct npu_site *site;
 
 	raw_spin_lock(&sampler->lock);
-	sampler->sites[place].weight += weight;
-	npu_sampler_hold(sampler, &sampler->sites[place]);
+	site = sampler->sites[place];
+	weight += site->phase;
+	div64_u64_rem(weight, unit, &site->phase);
+	site->weight += weight - site->phase;
+	npu_sampler_hold(sampler, site);
 	raw_spin_unlock(&sampler->lock);
 }
 
@@ -248,49 +249,17 @@ void npu_samplers_exit(void)
 	atomic_notifier_chain_unregister(&npu_process_exit_notifier, &exit_notifier);
 }
 
-/* A user's events on one CPU share the rate limit. */
-static void set_listed(struct npu_sampler *sampler, bool listed)
+static void free_sampler(struct npu_sampler *sampler)
 {
-	struct npu_sampler *other;
-	int change = listed ? 1 : -1;
-
-	mutex_lock(&samplers_mutex);
-	if (!listed)
-		list_del_rcu(&sampler->node);
-	list_for_each_entry(other, &samplers, node) {
-		if (other->first_cpu == sampler->first_cpu &&
-		    other->account->viewer.party == sampler->account->viewer.party) {
-			WRITE_ONCE(other->nr_sharers, other->nr_sharers + change);
-			WRITE_ONCE(sampler->nr_sharers, sampler->nr_sharers + change);
-		}
-	}
-	if (listed)
-		list_add_tail_rcu(&sampler->node, &samplers);
-	mutex_unlock(&samplers_mutex);
-}
-
-static void init_sampler(struct npu_sampler *sampler, size_t tail_size)
-{
-	void *tails = sampler->sites + sampler->nr_sites;
-	unsigned int i;
-
-	sampler->nr_sharers = 1;
-	sampler->kick = IRQ_WORK_INIT_HARD(kicked);
-	INIT_DELAYED_WORK(&sampler->work, drain_work);
-	INIT_CSD(&sampler->call, called, sampler);
-	raw_spin_lock_init(&sampler->lock);
-	prandom_seed_state(&sampler->random, get_random_u64());
-	for (i = 0; i < sampler->nr_sites; i++)
-		sampler->sites[i].tail = tails + i * tail_size;
-	npu_site_fill_anonymous(sampler, sampler->sites);
+	npu_site_pool_leave(sampler);
+	kfree(sampler->sites[0]);
+	kfree(sampler);
 }
 
 int npu_sampler_create(struct npu_account *account, struct perf_event *event)
 {
 	struct npu_tail_format format;
 	struct npu_sampler *sampler;
-	size_t tail_size, bytes;
-	unsigned int nr_sites;
 	int err;
 
 	/* Such an event's buffer belongs to whichever CPU its task is on. */
@@ -300,27 +269,30 @@ int npu_sampler_create(struct npu_account *account, struct perf_event *event)
 	if (err)
 		return err;
 
-	tail_size = npu_tail_max_size(&format);
-	nr_sites = clamp_t(size_t, SITES_BYTES / tail_size, MIN_SITES, MAX_SITES);
-	bytes = struct_size(sampler, sites, nr_sites) + nr_sites * tail_size;
-	err = npu_quota_take(&account->viewer, NPU_PMU_LIMIT_RING_BYTES, bytes);
-	if (err)
-		return err;
-	sampler = kvzalloc(bytes, GFP_KERNEL_ACCOUNT);
-	if (!sampler) {
-		npu_quota_return(&account->viewer, NPU_PMU_LIMIT_RING_BYTES, bytes);
+	sampler = kzalloc(sizeof(*sampler), GFP_KERNEL_ACCOUNT);
+	if (!sampler)
 		return -ENOMEM;
-	}
-
 	sampler->account = account;
 	sampler->format = format;
 	sampler->cpu = event->cpu;
 	sampler->first_cpu = event->cpu;
-	sampler->bytes = bytes;
-	sampler->nr_sites = nr_sites;
-	init_sampler(sampler, tail_size);
+	sampler->kick = IRQ_WORK_INIT_HARD(kicked);
+	INIT_DELAYED_WORK(&sampler->work, drain_work);
+	INIT_CSD(&sampler->call, called, sampler);
+	raw_spin_lock_init(&sampler->lock);
+	prandom_seed_state(&sampler->random, get_random_u64());
+	sampler->sites[0] = npu_site_new_anonymous(&format);
+	sampler->nr_sites = 1;
+
+	err = sampler->sites[0] ? npu_site_pool_join(sampler) : -ENOMEM;
+	if (err) {
+		free_sampler(sampler);
+		return err;
+	}
 	account->sampler = sampler;
-	set_listed(sampler, true);
+	mutex_lock(&samplers_mutex);
+	list_add_tail_rcu(&sampler->node, &samplers);
+	mutex_unlock(&samplers_mutex);
 	return 0;
 }
 
@@ -331,7 +303,9 @@ void npu_sampler_close(struct npu_account *account, struct perf_event *event)
 
 	if (!sampler)
 		return;
-	set_listed(sampler, false);
+	mutex_lock(&samplers_mutex);
+	list_del_rcu(&sampler->node);
+	mutex_unlock(&samplers_mutex);
 	/* Started here, so that the grace periods of many events overlap. */
 	sampler->closed_at = start_poll_synchronize_rcu();
 
@@ -354,6 +328,5 @@ void npu_sampler_destroy(struct npu_account *account)
 		cond_resched();
 	irq_work_sync(&sampler->kick);
 	cancel_delayed_work_sync(&sampler->work);
-	npu_quota_return(&account->viewer, NPU_PMU_LIMIT_RING_BYTES, sampler->bytes);
-	kvfree(sampler);
+	free_sampler(sampler);
 }

@@ -17,11 +17,16 @@ struct npu_tail_format {
 
 /* A place in a thread's code that submits jobs, and what they have cost since its last sample. */
 struct npu_site {
+	/* Among its pool's spares, until a sampler gives it a place. */
+	struct list_head node;
+	u8 place;
 	/* Equal for submissions that unwind alike; 0 while the site is free or being filled. */
 	u64 key;
 	/* Jobs in flight, or the submitter that fills it. */
 	unsigned int users;
+	/* In whole periods, and how far it is into the next. */
 	u64 weight;
+	u64 phase;
 	/* Samples that wait to be written, and the period of each. */
 	u64 due;
 	u64 due_period;
@@ -30,8 +35,10 @@ struct npu_site {
 	u32 tid;
 	unsigned long ip;
 	u32 tail_size;
-	u64 *tail;
+	u64 tail[];
 };
+
+#define NPU_MAX_SITES 64
 
 /* How far a sampler is in writing out what it held when a process exited. */
 enum npu_exit_state {
@@ -46,11 +53,12 @@ struct npu_sampler {
 	struct npu_tail_format format;
 	/* The event's. It changes under @lock. */
 	int cpu;
-	size_t bytes;
-	/* Among the open ones, and how many of those have its user and its first CPU. */
 	int first_cpu;
+	/* Its user's, and the binary logarithm of the size of its sites. */
+	struct npu_site_pool *pool;
+	unsigned int site_shift;
+	/* Among the open ones. */
 	struct list_head node;
-	unsigned int nr_sharers;
 	unsigned long closed_at;
 
 	struct irq_work kick;
@@ -70,11 +78,12 @@ struct npu_sampler {
 	struct rnd_state random;
 	unsigned int nr_sites;
 	/* The first is nobody's, for jobs that found no other. */
-	struct npu_site sites[];
+	struct npu_site *sites[NPU_MAX_SITES];
 };
 
-#define for_each_site(site, sampler) \
-	for (site = (sampler)->sites; site < (sampler)->sites + (sampler)->nr_sites; site++)
+#define for_each_site(site, sampler)                                                            \
+	for (unsigned int __i = 0; __i < (sampler)->nr_sites && (site = (sampler)->sites[__i]); \
+	     __i++)
 
 static inline struct npu_sampler *npu_sampler_of(struct npu_meter *meter)
 {
@@ -85,10 +94,16 @@ static inline struct npu_sampler *npu_sampler_of(struct npu_meter *meter)
 u64 npu_rate_unit(const struct perf_event *event);
 u64 npu_rate_plan(struct npu_sampler *sampler, struct perf_event *event, bool final);
 
+/* site_pool.c */
+int npu_site_pool_join(struct npu_sampler *sampler);
+void npu_site_pool_leave(struct npu_sampler *sampler);
+struct npu_site *npu_site_pool_take(struct npu_sampler *sampler);
+unsigned int npu_site_pool_sharers(const struct npu_sampler *sampler);
+
 /* sites.c */
 int npu_tail_format_of(const struct perf_event_attr *attr, struct npu_tail_format *format);
 size_t npu_tail_max_size(const struct npu_tail_format *format);
-void npu_site_fill_anonymous(struct npu_sampler *sampler, struct npu_site *site);
+struct npu_site *npu_site_new_anonymous(const struct npu_tail_format *format);
 u8 npu_site_get(struct npu_meter *meter, const struct npu_pmu_job *job, bool with_stack);
 void npu_site_put(struct npu_meter *meter, u8 place);
 

@@ -5,6 +5,7 @@
  * weights can be added up with no loss of accuracy.
  */
 #include <linux/mm_types.h>
+#include <linux/slab.h>
 
 #include "core/stack.h"
 #include "perf/sampler.h"
@@ -152,13 +153,17 @@ static u64 build_tail(struct builder *builder, struct npu_site *site, u64 cgroup
 	return builder->key ?: 1;
 }
 
-void npu_site_fill_anonymous(struct npu_sampler *sampler, struct npu_site *site)
+struct npu_site *npu_site_new_anonymous(const struct npu_tail_format *format)
 {
-	struct builder builder = { .format = &sampler->format };
+	struct npu_site *site = kzalloc(struct_size(site, tail, FIXED_WORDS), GFP_KERNEL_ACCOUNT);
+	struct builder builder = { .format = format };
 
-	site->pid = -1;
-	site->tid = -1;
-	build_tail(&builder, site, 0);
+	if (site) {
+		site->pid = -1;
+		site->tid = -1;
+		build_tail(&builder, site, 0);
+	}
+	return site;
 }
 
 /* Returns the site's key. */
@@ -199,13 +204,18 @@ static struct npu_site *fold(struct npu_sampler *sampler, struct npu_site *kept,
 	return freed;
 }
 
-/* Returns NULL if all are in use. */
-static struct npu_site *take_spare(struct npu_sampler *sampler)
+static bool is_idle(const struct npu_site *site)
+{
+	return site->place && !site->users && !site->due;
+}
+
+/* Takes one that has had its say, or else makes one so. Returns NULL if all are in use. */
+static struct npu_site *reuse(struct npu_sampler *sampler)
 {
 	struct npu_site *site, *lightest = NULL, *second = NULL;
 
-	for (site = sampler->sites + 1; site < sampler->sites + sampler->nr_sites; site++) {
-		if (site->users || site->due)
+	for_each_site(site, sampler) {
+		if (!is_idle(site))
 			continue;
 		if (!site->weight)
 			return site;
@@ -219,12 +229,23 @@ static struct npu_site *take_spare(struct npu_sampler *sampler)
 	return second ? fold(sampler, lightest, second) : NULL;
 }
 
+/* With @keep_phases, a site is reused only if no more can be had. */
+static struct npu_site *take_spare(struct npu_sampler *sampler, bool keep_phases)
+{
+	struct npu_site *site;
+
+	for_each_site(site, sampler)
+		if (is_idle(site) && !site->weight && (!site->key || !keep_phases))
+			return site;
+	return npu_site_pool_take(sampler) ?: reuse(sampler);
+}
+
 static struct npu_site *find(struct npu_sampler *sampler, u64 key)
 {
 	struct npu_site *site;
 
-	for (site = sampler->sites + 1; site < sampler->sites + sampler->nr_sites; site++)
-		if (site->key == key && (site->users || site->weight))
+	for_each_site(site, sampler)
+		if (site->key == key)
 			return site;
 	return NULL;
 }
@@ -233,12 +254,14 @@ static struct npu_site *find(struct npu_sampler *sampler, u64 key)
 u8 npu_site_get(struct npu_meter *meter, const struct npu_pmu_job *job, bool with_stack)
 {
 	struct npu_sampler *sampler = npu_sampler_of(meter);
+	struct perf_event *event = rcu_dereference(sampler->account->root);
+	u64 unit = event ? npu_rate_unit(event) : 1;
 	struct npu_site *spare, *site;
 	unsigned long flags;
 	u64 key;
 
 	raw_spin_lock_irqsave(&sampler->lock, flags);
-	spare = take_spare(sampler);
+	spare = take_spare(sampler, unit > 1);
 	if (spare) {
 		spare->key = 0;
 		spare->users = 1;
@@ -254,8 +277,11 @@ u8 npu_site_get(struct npu_meter *meter, const struct npu_pmu_job *job, bool wit
 	spare->users--;
 	site->users++;
 	site->key = key;
+	/* From a random start, a site with less than a period has its fair chance of a sample. */
+	if (site == spare)
+		site->phase = mul_u64_u32_shr(unit, prandom_u32_state(&sampler->random), 32);
 	raw_spin_unlock_irqrestore(&sampler->lock, flags);
-	return site - sampler->sites;
+	return site->place;
 }
 
 void npu_site_put(struct npu_meter *meter, u8 place)
@@ -263,6 +289,6 @@ void npu_site_put(struct npu_meter *meter, u8 place)
 	struct npu_sampler *sampler = npu_sampler_of(meter);
 
 	raw_spin_lock(&sampler->lock);
-	sampler->sites[place].users--;
+	sampler->sites[place]->users--;
 	raw_spin_unlock(&sampler->lock);
 }

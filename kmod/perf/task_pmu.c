@@ -114,16 +114,24 @@ static int task_event_add(struct perf_event *event, int flags)
 	return npu_meter_arm(event->pmu_private, scope_of(event));
 }
 
+/* Whether the current task's exit may be what perf waits for, before it reads the event. */
+static bool target_exits(const struct npu_account *account)
+{
+	return unlikely(current->flags & PF_EXITING) && current->tgid == account->tgid &&
+	       (current->pid == account->pid || !atomic_read(&current->signal->live));
+}
+
 static void task_event_del(struct perf_event *event, int flags)
 {
 	struct npu_account *account = account_of(event);
 
 	npu_meter_disarm(event->pmu_private);
 	npu_publish_times_at_del(account, event);
+	if (target_exits(account))
+		npu_publish_unfinished(account, event);
 	/* An event that is scheduled out is read without a call to us; a command's, at its end. */
-	if (!account->command ||
-	    (current->pid == account->command && (current->flags & PF_EXITING)))
-		npu_publish_nudge(account, event);
+	if (!account->command || target_exits(account))
+		npu_publish_nudge(account, event, account->command);
 	if (account->sampler)
 		npu_samplers_check_exit();
 }
@@ -131,7 +139,7 @@ static void task_event_del(struct perf_event *event, int flags)
 static void task_event_read(struct perf_event *event)
 {
 	npu_publish_times(account_of(event), event);
-	npu_publish_nudge(account_of(event), event);
+	npu_publish_nudge(account_of(event), event, account_of(event)->command);
 }
 
 static const struct attribute_group *task_attr_groups[] = {

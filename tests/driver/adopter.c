@@ -12,8 +12,13 @@ static __used unsigned int adopt(struct device *dev, struct npu_pmu_job *job)
 
 	npu_pmu_device_unregister(npu_pmu_device_register(&desc));
 	npu_pmu_device_resume(npu);
+	npu_pmu_engine_set_alias(npu, 0, 0);
 	npu_pmu_job_submit(job, npu, npu_pmu_engine_add(npu, "core0"), 1, NULL);
+	npu_pmu_job_prepare(job);
 	npu_pmu_job_start(job);
+	npu_pmu_job_interrupt(job);
+	npu_pmu_job_end_at_interrupt(job, NULL);
+	npu_pmu_job_add_time(job, 0, 1);
 	npu_pmu_job_preempt(job);
 	npu_pmu_job_done(job, 0);
 	npu_pmu_job_capture(job, npu, 1);

@@ -206,7 +206,8 @@ class Hangs(BoardCase):
             frame = json.loads(top.stdout.readline())
             total = frame["devices"][0]["total"]
             jobs, failed = jobs + total["jobs"], failed + total["failed_jobs"]
-            self.assertFalse([row for row in frame["contexts"] if row["failed_jobs"] and row["bound"]])
+            self.assertFalse([row for row in frame["contexts"]
+                              if row["failed_jobs"] and row["bound"]])
         self.assertEqual((jobs, failed), (6, 1))
         self.kill(top)
 
@@ -221,7 +222,8 @@ class Hangs(BoardCase):
 
         # Counting goes on afterwards.
         if device.back_end:
-            self.assertNear(self.count(device, "cycles", "--jobs 4 --cycles 100000000")[0], 400 * MS)
+            self.assertNear(self.count(device, "cycles", "--jobs 4 --cycles 100000000")[0],
+                            400 * MS)
 
     def test_ethosu(self):
         self.check("ethosu")

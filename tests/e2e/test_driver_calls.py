@@ -5,6 +5,7 @@ import errno
 import json
 import os
 import subprocess
+from pathlib import Path
 
 from steered import COUNTS_PER_JOB, PARAMETERS, step, steps
 from support import Case, kernel_log, npu, observed_number, run
@@ -84,6 +85,29 @@ class Steered(Case):
         step("add_bank")
         self.assertCounts(steps("end_unsubmitted_job", "job", "end_job"), 1)
 
+    def test_what_has_been_unregistered_may_still_be_used(self):
+        hits = self.trace()
+        run(steps("register", "add_bank", "start_job", "unregister", "unregister", "use_handles",
+                  "end_job", "job", "captured_job"))
+        self.assertRefused("add_bank", errno.ENODEV, "")
+        self.assertEqual([int(hit["status"]) for hit in hits()["job_done"]], [-errno.ENODEV])
+
+    def test_lost_coverage_leaves_the_rest_of_a_group_alone(self):
+        step("register")
+        step("add_bank")
+        write = f"> {PARAMETERS}/step"
+        script = (f"echo start_job {write}; echo count {write}; sleep 1; echo lend {write}; "
+                  f"sleep 2; echo take_back {write}; echo end_job {write}")
+        macs = npu("macs", dev=number())
+        for group in f"task-clock,{macs}", f"{macs},task-clock":
+            rows = self.stat(f"{{{group}}},task-clock", ["sh", "-ec", script])
+            ours, = (row for row in rows if "npu" in row.fields[2])
+            member, alone = (float(row.text) for row in rows if row is not ours)
+            self.assertAlmostEqual(member / alone, 1, delta=0.1)
+            # A third of the job was seen.
+            self.assertAlmostEqual(ours.value / COUNTS_PER_JOB, 3, delta=0.7)
+            self.assertLess(ours.percent, 100)
+
     def raw_count(self, script):
         """Of a shell script in which "step NAME..." takes steps."""
         define = f"step() {{ for name; do echo $name > {PARAMETERS}/step; done; }}"
@@ -138,3 +162,49 @@ class Steered(Case):
                                      (1, COUNTS_PER_JOB))
                     return
         self.fail("npustat ended")
+
+
+class Recipe(Case):
+    """tools/vm/module/npuvm_recipe.c, which is the example in docs/drivers.md."""
+
+    kernels = "6.12", "debug", "rt"
+
+    def setUp(self):
+        run("modprobe npuvm_recipe")
+        self.addCleanup(run, "rmmod npuvm_recipe")
+
+    def open(self):
+        return self.enterContext(open("/dev/npuvm_recipe", "r+b", buffering=0))
+
+    @staticmethod
+    def work(file, jobs):
+        for _ in range(jobs):
+            file.write(b"j")
+            file.read(1)
+
+    def test_a_job_that_two_cpus_end_at_once_counts_once(self):
+        finish = self.watch(npu("jobs"))
+        self.work(self.open(), 2000)
+        self.assertExact(finish(), 2000)
+
+    def test_files_outlive_the_binding(self):
+        driver = Path("/sys/bus/platform/drivers/npuvm_recipe")
+        hits = self.trace()
+        old = self.open()
+        old.write(b"j")
+        for action in "unbind", "bind":
+            (driver / action).write_text("npuvm_recipe")
+            self.work(old, 5)
+        self.work(self.open(), 3)
+        self.assertEqual([int(hit["status"]) for hit in hits()["job_done"]],
+                         [-errno.ENODEV, 0, 0, 0])
+
+    def test_unbinding_under_load(self):
+        driver = Path("/sys/bus/platform/drivers/npuvm_recipe")
+        hits = self.trace()
+        self.spawn(["sh", "-c", "while :; do exec 3<>/dev/npuvm_recipe; "
+                    "echo >&3; read _ <&3; echo >&3; done"])
+        for action in ["unbind", "bind"] * 10 + ["unbind"]:
+            (driver / action).write_text("npuvm_recipe")
+        seen = hits()
+        self.assertEqual(len(seen["job_done"]), len(seen["job_submit"]))

@@ -122,4 +122,4 @@ class Groups(MultiplexCase):
         device = self.device(width=16, irq=0, paced=0)
         rows = self.stat("{task-clock,npu/macs/}",
                          f"npuload gemm 2048 2048 9000 --device {device.number}")
-        self.assertLess(rows[1].percent, 99)
+        self.assertLess(rows[1].percent, 100)

@@ -90,6 +90,12 @@ class Rates(RecordCase):
         counts = dict(re.findall(r"(\w+) events: +(\d+)", stats))
         self.assertEqual(int(counts["SAMPLE"]) + int(counts["LOST_SAMPLES"]), 5 * CYCLES // 100)
 
+    def test_call_sites_with_less_than_a_period_get_their_share(self):
+        """Each thread is a call site, with a quarter of a period."""
+        self.record("-c 40000 -e npu/cycles/", "npuload spin 10000 --threads 400")
+        # Five standard deviations.
+        self.assertAlmostEqual(len(self.samples()), 100, delta=44)
+
     def test_with_a_period_field_nothing_is_lost(self):
         self.record("-P -c 100 -e npu/cycles/")
         self.assertEqual(sum(period for _, period in self.samples()), CYCLES)
@@ -110,6 +116,29 @@ class Cases(RecordCase):
         """Each thread is a call site of its own."""
         self.record("-F 1 -e npu/cycles/", "taskset 1 npuload spin 10000 --threads 200 --jobs 2")
         self.assertEqual(sum(period for _, period in self.samples()), 200 * 2 * 10000)
+
+    def test_idle_threads_take_no_memory_for_stacks(self):
+        """At 8 KiB a site, the quota would not last for one site of each thread and CPU."""
+        self.setting(Path("/sys/module/npu_pmu/parameters/max_ring_bytes"), 4 << 20)
+        script = ("import os, sys, threading, time\n"
+                  "for _ in range(300):\n"
+                  "    threading.Thread(target=time.sleep, args=[999], daemon=True).start()\n"
+                  "print(flush=True)\n"
+                  "input()\n"
+                  "os.system('npuload spin 1000 --jobs 5')\n"
+                  "print(flush=True)\n"
+                  "input()\n")
+        target = self.spawn(["python3", "-c", script], 1000, stdin=subprocess.PIPE,
+                            stdout=subprocess.PIPE)
+        target.stdout.readline()
+        perf = self.spawn(f"{RECORD} --user-callchains -o {self.data} --call-graph dwarf "
+                          f"-e npu/cycles/ -p {target.pid} -- sh -c 'echo; read _; true'", 1000,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self.assertEqual(perf.stdout.readline(), "\n")
+        print(file=target.stdin, flush=True)
+        target.stdout.readline()
+        perf.communicate("\n")
+        self.assertEqual(sum(period for _, period in self.samples()), 5000)
 
     def test_samples_name_their_cgroup(self):
         first, second = self.cgroup(), self.cgroup()

@@ -178,7 +178,7 @@ TEST_F(attribution, overlap_on_a_shared_bank_is_unattributed)
 	EXPECT_EQ(NOT_EXACT, exact(record_counts(reader->jobs[0])));
 }
 
-TEST_F(attribution, own_overlap_counts_for_the_context_and_not_for_its_jobs)
+TEST_F(attribution, own_overlap_is_divided_among_its_jobs)
 {
 	struct reader *reader = OPEN_READER(.events = "macs", .records = JOBS);
 	int event = task_event_open(&self->device, "macs", 0);
@@ -193,9 +193,13 @@ TEST_F(attribution, own_overlap_counts_for_the_context_and_not_for_its_jobs)
 	EXPECT_EQ(5 * MACS_UNIT, event_read(event).value);
 	EXPECT_EQ(5 * MACS_UNIT,
 		  sum_counts(accounts(device, NPU_PMU_ACCOUNT_CONTEXT), event_id("macs")));
-	ASSERT_EQ(1, reader_drain(reader)->nr_jobs);
-	EXPECT_GT(record_counts(reader->jobs[0])->wanted_ns, 0);
-	EXPECT_EQ(0, record_counts(reader->jobs[0])->counted_ns);
+	device_inject(&self->device, "go_on");
+	wait_until(reader_drain(reader)->nr_jobs == 2);
+	EXPECT_EQ(5 * MACS_UNIT, exact_total(reader, 0));
+	EXPECT_EQ(5 * MACS_UNIT,
+		  exact(record_counts(reader->jobs[0])) + exact(record_counts(reader->jobs[1])));
+	EXPECT_EQ(NPU_PMU_JOB_DIVIDED_COUNTS, reader->jobs[0]->flags);
+	EXPECT_EQ(NPU_PMU_JOB_DIVIDED_COUNTS, reader->jobs[1]->flags);
 }
 
 /* It has more clients than it can have contexts at once. */

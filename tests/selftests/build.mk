@@ -3,6 +3,7 @@ SELFTEST_COMMON := tests/selftests/common.c tools/npuload/sim.c
 SELFTEST_CFLAGS := -Itools/npuload -pthread -D_FILE_OFFSET_BITS=64
 
 $(call selftest,perf_self,tests/selftests/perf_self.c $(SELFTEST_COMMON),$(SELFTEST_CFLAGS))
+$(call selftest,perf_filter,tests/selftests/perf_filter.c $(SELFTEST_COMMON),$(SELFTEST_CFLAGS))
 $(call selftest,perf_open,tests/selftests/perf_open.c $(SELFTEST_COMMON),$(SELFTEST_CFLAGS))
 
 SELFTEST_SUPPORT := $(SELFTEST_COMMON) \

@@ -30,6 +30,13 @@ class Header(unittest.TestCase):
     def test_compiles_to_nothing_without_npu_pmu(self):
         self.assertEqual(symbols_needed(""), set())
 
+    def test_the_documented_recipe_is_what_the_guests_run(self):
+        recipe = (REPO / "docs/drivers.md").read_text().split("```")[1].splitlines()[1:]
+        driver = iter((REPO / "tools/vm/module/npuvm_recipe.c").read_text().split())
+        code = [word for line in recipe if not line.startswith("/*") for word in line.split()]
+        self.assertGreater(len(code), 20)
+        self.assertEqual([word for word in code if word not in driver], [])
+
     def test_declares_all_that_the_core_exports(self):
         source = "".join(file.read_text() for file in (REPO / "kmod/core").glob("*.c"))
         self.assertEqual(symbols_needed("-DCONFIG_NPU_PMU_MODULE=1"),

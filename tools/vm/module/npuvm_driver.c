@@ -178,6 +178,21 @@ static void run_job(void)
 	npu_pmu_job_done(&job, 0);
 }
 
+static void use_handles(void)
+{
+	npu_pmu_engine_add(npu, "late");
+	npu_pmu_engine_set_alias(npu, 0, 0);
+	npu_pmu_device_suspend(npu);
+	npu_pmu_device_resume(npu);
+	npu_pmu_device_reset_begin(npu);
+	npu_pmu_device_reset(npu);
+	npu_pmu_client_close(npu, 0);
+	npu_pmu_bank_overflow(bank);
+	npu_pmu_bank_set_state(bank, NPU_PMU_BANK_OFF);
+	npu_pmu_bank_remove(bank);
+	WARN_ON(npu_pmu_device_number(npu));
+}
+
 static int take_step(const char *step, const struct kernel_param *param)
 {
 	if (!parent)
@@ -204,6 +219,10 @@ static int take_step(const char *step, const struct kernel_param *param)
 		count();
 	} else if (sysfs_streq(step, "end_job")) {
 		npu_pmu_job_done(&job, 0);
+	} else if (sysfs_streq(step, "unregister")) {
+		npu_pmu_device_unregister(npu);
+	} else if (sysfs_streq(step, "use_handles")) {
+		use_handles();
 	} else if (sysfs_streq(step, "lend")) {
 		npu_pmu_bank_set_state(bank, NPU_PMU_BANK_LENT);
 		WRITE_ONCE(lent, true);

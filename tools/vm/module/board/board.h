@@ -55,7 +55,7 @@ struct part_ops {
 	void (*job_ended)(struct part *part, unsigned int engine);
 	/* Returns a bit for each interrupt line that is high. */
 	unsigned int (*lines)(struct part *part);
-	/* Optional. @cycles have passed, @busy of them with a job. Returns those until it is due. */
+	/* Optional. @cycles have passed, @busy of them with a job. Returns those until due. */
 	u64 (*count)(struct part *part, u64 cycles, u64 busy);
 	/* Optional: whether another than the driver may write @value to @reg. */
 	bool (*is_shared)(struct part *part, u32 reg, u32 value);

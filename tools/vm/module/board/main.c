@@ -118,15 +118,15 @@ DEFINE_SHOW_ATTRIBUTE(jobs);
 
 static ssize_t quirks_write(struct file *file, const char __user *text, size_t size, loff_t *at)
 {
-	struct part *part = file->private_data;
 	char *names __free(kfree) = memdup_user_nul(text, size);
+	struct part *part = file->private_data;
 	unsigned long quirks = 0;
 	char *rest = names, *name;
 	int quirk;
 
 	if (IS_ERR(names))
 		return PTR_ERR(names);
-	while ((name = strsep(&rest, " \n"))) {
+	while ((name = strsep(&rest, "\n "))) {
 		quirk = match_string(quirk_names, NR_QUIRKS, name);
 		if (quirk >= 0)
 			quirks |= BIT(quirk);
@@ -225,8 +225,7 @@ static int board_probe(struct platform_device *pdev)
 	struct part *part;
 	int err = 0;
 
-	for_each_part(part)
-	{
+	for_each_part(part) {
 		domains[part - parts] = &part->domain;
 		err = err ?: add_part(dev, part, folder);
 	}

@@ -141,8 +141,7 @@ static void on_fence(void *unused, struct dma_fence *fence)
 	struct part *part;
 
 	guard(raw_spinlock_irqsave)(&board_lock);
-	for_each_part(part)
-	{
+	for_each_part(part) {
 		if (part->ops == &vivante_ops && part->clocked) {
 			part_catch_up(part);
 			part_drive_outputs(part);

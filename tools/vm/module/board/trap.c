@@ -105,7 +105,7 @@ static void notrace divert(unsigned long ip, unsigned long parent, struct ftrace
 int trap_accesses(void)
 {
 	static struct ftrace_ops trap = { .func = divert, .flags = FTRACE_OPS_FL_PERMANENT };
-	static char handler[] = "do_sea";
+	char handler[] = "do_sea";
 
 	return ftrace_set_filter(&trap, handler, strlen(handler), 1) ?:
 		       register_ftrace_function(&trap);

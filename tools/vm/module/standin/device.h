@@ -11,6 +11,11 @@
 
 #include "compat/drm.h"
 
+/* Other drivers' functions, which the observer finds by name. */
+int ethosu_rpmsg_inference(void *rpmsg, void *message);
+void ethosu_inference_rsp(void *device, void *answer);
+int rknpu_submit_ioctl(void *device, void *data);
+
 static char *driver = "standin", *compatible = "none";
 module_param(driver, charp, 0400);
 module_param(compatible, charp, 0400);

@@ -67,10 +67,6 @@ struct nxp_message {
 	struct run *run;
 };
 
-int ethosu_rpmsg_inference(void *rpmsg, void *message);
-void ethosu_inference_rsp(void *device, void *answer);
-int rknpu_submit_ioctl(void *device, void *data);
-
 static struct workqueue_struct *engine;
 static struct drm_gpu_scheduler sched;
 static DEFINE_SPINLOCK(fence_lock);
@@ -222,8 +218,8 @@ static int run_jobs(struct client *client, const struct request *request)
 	unsigned int i, count = 0;
 	int err = 0;
 
-	while (!err && count < min(request->jobs, (u32)MAX_JOBS)) {
-		runs[count] = kzalloc(sizeof(struct run), GFP_KERNEL);
+	while (!err && count < min_t(u32, request->jobs, MAX_JOBS)) {
+		runs[count] = kzalloc(sizeof(*runs[count]), GFP_KERNEL);
 		if (!runs[count])
 			break;
 		runs[count]->request = *request;
