@@ -26,7 +26,8 @@ waits, and says what can be the cause if there was no job. An interrupt is passe
 on to the command, and the figures so far are printed.
 
 It samples the run for the peak of its device memory, and notes a change of clock
-or a resume from suspend. Without the module, the totals are sampled too, and miss
+or a resume from suspend. Without the module, or if it saw no job and work can reach
+some device unseen, the totals are sampled too, and miss
 what a process did after its last sample.
 
 # OPTIONS

@@ -157,6 +157,13 @@ class Counting(StatCase):
 class Endings(StatCase):
     kernels = ("6.12",)
 
+    def test_work_that_the_module_cannot_see_is_not_an_exact_0(self):
+        # With no observer, a stock driver's device is only sampled.
+        device = self.device(mode="ring")
+        events = self.count("", f"npuload spin 5000000 --jobs 20 --node {device.node}")["events"]
+        self.assertIn(events["busy_ns"]["quality"], ("estimated", "unknown"))
+        self.assertEqual([events[name]["value"] for name in ("jobs", "macs")], [None, None])
+
     def test_the_exit_status_is_the_commands(self):
         result = self.count("", "sh -c 'exit 7'", 7)
         self.assertEqual((result["exit_status"], values(result)["jobs"]), (7, 0))

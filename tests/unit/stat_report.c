@@ -63,6 +63,58 @@ TEST(what_a_source_cannot_know_is_said_in_every_format)
 	assert_says(stat_print_csv, "\ncaveat,gpu0,no_queue_time,");
 }
 
+/* A run in which the reader saw @jobs jobs of 100 ns, beside a device that was @watched. */
+static void run_beside(struct watched *watched, uint64_t jobs)
+{
+	struct npupmu_totals totals = { NPUPMU_HAS_JOBS | NPUPMU_HAS_BUSY | NPUPMU_HAS_QUEUE,
+					.jobs = jobs, .busy_ns = 100 * jobs };
+
+	metrics_free(result.metrics);
+	result = (struct stat_state){ .options.pid = 1, .watch.devices = watched };
+	result.options.events = (struct event_names){ { "busy_ns" }, 1 };
+	assert_int_equal(stat_plan(&result), 0);
+	stat_keep_run(&result, &(struct stat_run){ .end_ns = 1000 }, &totals);
+}
+
+static void assert_total(enum stat_total total, enum npupmu_quality quality, uint64_t value)
+{
+	assert_int_equal(stat_line_quality(&result.totals[total]), quality);
+	if (quality != NPUPMU_UNKNOWN)
+		assert_int_equal(series_mean(&result.totals[total].series), value);
+}
+
+TEST(no_job_is_no_work_only_where_every_job_is_seen)
+{
+	struct watched cuda = { .device.timing = NPUPMU_TIMING_SAMPLED };
+	struct watched rocm = { .device.flags = NPUPMU_DEVICE_BYPASSABLE, .used = true };
+	struct watched plain = { .used = true };
+
+	run_beside(&plain, 0);
+	assert_total(TOTAL_BUSY, NPUPMU_EXACT, 0);
+	run_beside(&rocm, 0);
+	assert_total(TOTAL_BUSY, NPUPMU_UNKNOWN, 0);
+	assert_total(TOTAL_JOBS, NPUPMU_UNKNOWN, 0);
+	/* Its client came and went between two samples. */
+	run_beside(&cuda, 0);
+	assert_total(TOTAL_BUSY, NPUPMU_UNKNOWN, 0);
+	assert_total(TOTAL_QUEUE, NPUPMU_UNKNOWN, 0);
+	assert_false(stat_saw_jobs(&result));
+}
+
+TEST(sampled_work_is_in_the_busy_time)
+{
+	struct watched cuda = { .device.timing = NPUPMU_TIMING_SAMPLED };
+
+	run_beside(&cuda, 2);
+	assert_total(TOTAL_BUSY, NPUPMU_EXACT, 200);
+	cuda.used = true;
+	cuda.busy_ns = 700;
+	run_beside(&cuda, 0);
+	assert_total(TOTAL_BUSY, NPUPMU_ESTIMATED, 700);
+	run_beside(&cuda, 2);
+	assert_total(TOTAL_BUSY, NPUPMU_ESTIMATED, 900);
+}
+
 /* The library's lists come only from the kernel. These stand in for empty ones. */
 #define UNUSED __attribute__((unused))
 
@@ -82,6 +134,8 @@ int main(void)
 {
 	static const struct CMUnitTest tests[] = {
 		cmocka_unit_test(what_a_source_cannot_know_is_said_in_every_format),
+		cmocka_unit_test(no_job_is_no_work_only_where_every_job_is_seen),
+		cmocka_unit_test(sampled_work_is_in_the_busy_time),
 	};
 
 	return RUN_TESTS(tests);

@@ -82,7 +82,7 @@ void catalog_free(struct catalog *catalog)
 	catalog->events = NULL;
 }
 
-static bool means_cycles(const char *name)
+bool means_cycles(const char *name)
 {
 	return !strcmp(name, "cycles") || !strcmp(name, "active_cycles");
 }

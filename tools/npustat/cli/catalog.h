@@ -3,6 +3,8 @@
 #ifndef NPUSTAT_CLI_CATALOG_H
 #define NPUSTAT_CLI_CATALOG_H
 
+#include <stdbool.h>
+
 #include <npupmu.h>
 
 #include "args.h"
@@ -31,6 +33,7 @@ void catalog_free(struct catalog *catalog);
  */
 void catalog_add_default_events(const struct catalog *catalog, const struct metrics *metrics,
 				struct event_names *events, size_t max);
+bool means_cycles(const char *name);
 /* Complains and returns EXIT_USAGE if @name means cycles, which no device has and one never can. */
 int catalog_check_cycles(const struct catalog *catalog, const char *name);
 /* Says why no device offers it, or else suggests other names. Returns EXIT_USAGE. */

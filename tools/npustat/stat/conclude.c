@@ -107,7 +107,7 @@ static void note_samples(struct stat_state *state)
 		     "the module would add jobs, waits and exact totals (npustat doctor)");
 	else if (has_unseen_work(state))
 		note(state, "sampled",
-		     "the totals are the module's, and leave out work that only the samples show");
+		     "some work shows only in samples, which give no jobs, waits or exact times");
 }
 
 static void judge(struct stat_state *state)
@@ -126,7 +126,7 @@ static void judge(struct stat_state *state)
 	}
 	if (state->uses)
 		state->verdict = state->uses->report.verdict;
-	else if (state->only_samples || has_unseen_work(state))
+	else if (!stat_saw_jobs(state) || has_unseen_work(state))
 		state->verdict = sampled;
 	else
 		state->verdict = state->unplaced ? unknown : idle;

@@ -103,7 +103,7 @@ void stat_print_json(FILE *out, const struct stat_state *state)
 	for (i = 0; i < NR_TOTALS; i++)
 		put_line(part, &state->totals[i]);
 
-	put_faults(document, !state->only_samples, &state->faults);
+	put_faults(document, stat_saw_jobs(state), &state->faults);
 	put_verdict(document, &state->verdict);
 	json_put(document, "contended", json_object_new_boolean(state->contended));
 	part = json_put(document, "devices", json_object_new_array());

@@ -150,6 +150,8 @@ void stat_free(struct stat_state *state);
 void stat_conclude(struct stat_state *state);
 /* The next device from @index on that had no job, but that work may have reached unseen. */
 const struct npupmu_device *stat_unseen_device(const struct stat_state *state, size_t *index);
+/* False if every run's totals came from samples. */
+bool stat_saw_jobs(const struct stat_state *state);
 enum npupmu_quality stat_line_quality(const struct stat_line *line);
 double stat_line_coverage(const struct stat_line *line);
 

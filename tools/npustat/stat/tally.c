@@ -178,24 +178,99 @@ static void keep_use(struct stat_state *state, struct stat_use *use, uint64_t wa
 		state->totals[TOTAL_BUSY].inexact = state->totals[TOTAL_QUEUE].inexact = true;
 }
 
-void stat_keep_run(struct stat_state *state, const struct stat_run *run,
-		   const struct npupmu_totals *totals)
+/* What the samples say of the command, on all devices. */
+struct sampled_work {
+	/* Since the last run that was kept. */
+	uint64_t busy_ns, cycles;
+	bool has_busy, has_cycles;
+	/* Some device can be reached unseen; and the command had a client on such a one. */
+	bool opaque, opaque_used;
+};
+
+static struct sampled_work take_sampled_work(struct stat_state *state)
+{
+	bool used = false, unsure = false, has_cycles = true;
+	struct sampled_work work = {};
+	const struct watched *watched;
+
+	for (watched = state->watch.devices; watched; watched = watched->next) {
+		work.busy_ns += watched->busy_ns;
+		work.cycles += watched->cycles;
+		work.opaque |= watched_is_opaque(watched);
+		work.opaque_used |= watched->used && watched_is_opaque(watched);
+		used |= watched->used;
+		unsure |= watched->untimed || watched->unattributed_ns ||
+			  (watched->used && !watched_is_sampled(watched));
+		has_cycles &= !watched->used || watched->valid & NPUPMU_HAS_CYCLES;
+	}
+	/* A client that no sample met may have done any amount of work. */
+	work.has_busy = used && (work.busy_ns || !unsure);
+	work.has_cycles = used && has_cycles;
+
+	work.busy_ns -= state->kept_busy_ns;
+	work.cycles -= state->kept_cycles;
+	state->kept_busy_ns += work.busy_ns;
+	state->kept_cycles += work.cycles;
+	return work;
+}
+
+static void keep_sampled(struct stat_line *line, bool known, uint64_t value)
+{
+	keep_total(line, known, value);
+	line->sampled = true;
+	line->inexact = true;
+}
+
+static void keep_sampled_lines(struct stat_state *state, const struct stat_run *run,
+			       const struct sampled_work *work)
+{
+	size_t i;
+
+	keep_total(&state->totals[TOTAL_JOBS], false, 0);
+	keep_total(&state->totals[TOTAL_QUEUE], false, 0);
+	keep_sampled(&state->totals[TOTAL_BUSY], work->has_busy, work->busy_ns);
+	state->totals[TOTAL_BUSY].flags = 0;
+	for (i = 0; i < state->options.events.count; i++) {
+		struct stat_line *line = &state->lines[i];
+
+		if (!line->total && line->pass == run->pass)
+			keep_sampled(line, work->has_cycles && means_cycles(line->name),
+				     work->cycles);
+	}
+}
+
+static void keep_counted_lines(struct stat_state *state, const struct stat_run *run,
+			       const struct npupmu_totals *totals, const struct sampled_work *work)
 {
 	bool all_seen = !totals->lost_jobs && !run->unplaced;
-	uint64_t wall_ns = run->end_ns - run->start_ns;
-	struct stat_use *use;
 	size_t i;
 
 	keep_total(&state->totals[TOTAL_JOBS], totals->valid & NPUPMU_HAS_JOBS, totals->jobs);
-	keep_total(&state->totals[TOTAL_BUSY], totals->valid & NPUPMU_HAS_BUSY, totals->busy_ns);
+	keep_total(&state->totals[TOTAL_BUSY], totals->valid & NPUPMU_HAS_BUSY,
+		   totals->busy_ns + work->busy_ns);
+	state->totals[TOTAL_BUSY].inexact |= work->opaque_used;
 	/* A device with no queue times matters only if it was used. */
 	keep_total(&state->totals[TOTAL_QUEUE],
 		   !run->queue_missing &&
 			   (totals->valid & NPUPMU_HAS_QUEUE || (all_seen && totals->jobs)),
 		   totals->queue_ns);
-	keep_total(&state->totals[TOTAL_WALL], true, wall_ns);
 	for (i = 0; i < run->nr_lines; i++)
 		keep_count(&state->lines[run->lines[i]], &totals->counts[i]);
+}
+
+void stat_keep_run(struct stat_state *state, const struct stat_run *run,
+		   const struct npupmu_totals *totals)
+{
+	struct sampled_work work = take_sampled_work(state);
+	uint64_t wall_ns = run->end_ns - run->start_ns;
+	struct stat_use *use;
+
+	/* That no job was seen proves nothing if the work could go round the module. */
+	if (!totals->jobs && work.opaque)
+		keep_sampled_lines(state, run, &work);
+	else
+		keep_counted_lines(state, run, totals, &work);
+	keep_total(&state->totals[TOTAL_WALL], true, wall_ns);
 
 	if (run->unplaced || (totals->lost_jobs && !make_up_for_losses(state, run, totals)))
 		state->unplaced = true;
@@ -210,44 +285,18 @@ void stat_keep_run(struct stat_state *state, const struct stat_run *run,
 	state->runs++;
 }
 
-static void keep_sampled(struct stat_line *line, bool known, uint64_t sum, uint64_t before)
-{
-	keep_total(line, known, sum - before);
-	line->sampled = true;
-	line->inexact = true;
-}
-
 void stat_keep_samples(struct stat_state *state, const struct stat_run *run)
 {
-	bool used = false, untimed = false, has_cycles = true, unattributed = false;
-	uint64_t busy_ns = 0, cycles = 0;
-	const struct watched *watched;
-	size_t i;
+	struct sampled_work work = take_sampled_work(state);
 
-	for (watched = state->watch.devices; watched; watched = watched->next) {
-		busy_ns += watched->busy_ns;
-		cycles += watched->cycles;
-		used |= watched->used;
-		untimed |= watched->untimed;
-		unattributed |= watched->unattributed_ns > 0;
-		has_cycles &= !watched->used || watched->valid & NPUPMU_HAS_CYCLES;
-	}
-
-	keep_total(&state->totals[TOTAL_JOBS], false, 0);
-	keep_total(&state->totals[TOTAL_QUEUE], false, 0);
+	keep_sampled_lines(state, run, &work);
 	keep_total(&state->totals[TOTAL_WALL], true, run->end_ns - run->start_ns);
-	/* A client that no sample met may have done any amount of work. */
-	keep_sampled(&state->totals[TOTAL_BUSY], used && (busy_ns || !(untimed || unattributed)),
-		     busy_ns, state->kept_busy_ns);
-	state->totals[TOTAL_BUSY].flags = 0;
-	/* The only other event that a sampled device takes is cycles, by either name. */
-	for (i = 0; i < state->options.events.count; i++)
-		if (!state->lines[i].total)
-			keep_sampled(&state->lines[i], used && has_cycles, cycles,
-				     state->kept_cycles);
-	state->kept_busy_ns = busy_ns;
-	state->kept_cycles = cycles;
 	state->runs++;
+}
+
+bool stat_saw_jobs(const struct stat_state *state)
+{
+	return state->totals[TOTAL_JOBS].series.count;
 }
 
 enum npupmu_quality stat_line_quality(const struct stat_line *line)

@@ -65,6 +65,12 @@ static inline bool watched_is_sampled(const struct watched *watched)
 	return watched->device.timing == NPUPMU_TIMING_SAMPLED;
 }
 
+/* Work can reach the device with no job that the module sees. */
+static inline bool watched_is_opaque(const struct watched *watched)
+{
+	return watched_is_sampled(watched) || watched->device.flags & NPUPMU_DEVICE_BYPASSABLE;
+}
+
 /* These print the mean of @runs. */
 void watch_print_text(FILE *out, const struct watch *watch, unsigned int runs);
 void watch_put_json(struct json_object *document, const struct watch *watch, unsigned int runs);
