@@ -17,6 +17,8 @@ and sensors, at _/metrics_, until interrupted. Counters start at 0 and never fal
 Without the npu_pmu module it samples fdinfo, and it notices the module at the next
 scrape. It uses only the hardware counters that other watchers leave spare.
 
+A new cgroup's series show 0 at their first scrape, so that rate() sees all its work.
+
 Series that name a cgroup or a process are tenants' series. Nobody gets them unless
 *--token-file*, *--textfile-group* or *--public-tenants* says so.
 
@@ -34,8 +36,8 @@ grant --uid npustat-exporter all
 	takes a free one, which is printed. There is no TLS.
 
 *--token-file* _file_
-	Give tenants' series to a request with "Authorization: Bearer _token_", and
-	refuse a wrong token with 401. The file holds one word of 16 to 512 ASCII
+	Give all series to a request with "Authorization: Bearer _token_", and refuse
+	any other with 401. The file holds one word of 16 to 512 ASCII
 	characters, must be closed to other users, and is read once.
 
 *--public-tenants*

@@ -72,26 +72,28 @@ class Exporter:
     def connect(self):
         return socket.create_connection(("127.0.0.1", self.port))
 
-    def ask(self, token=TOKEN, request="GET /metrics"):
+    def ask(self, token=TOKEN, request="GET /metrics", agent="test"):
         """Returns the status, the headers and the body."""
         header = "" if token is None else f"Authorization: Bearer {token}\r\n"
+        header += f"User-Agent: {agent}\r\n"
         with self.connect() as client, client.makefile("rb") as reply:
             client.sendall(f"{request} HTTP/1.1\r\nHost: localhost\r\n{header}\r\n".encode())
             head, _, body = reply.read().decode().partition("\r\n\r\n")
         return int(head.split()[1]), head, body
 
-    def scrape(self, token=TOKEN):
-        status, _, body = self.ask(token)
+    def scrape(self, token=TOKEN, agent="test"):
+        status, _, body = self.ask(token, agent=agent)
         self.case.assertEqual(status, 200, body)
         page = Page(body)
         for key, value in page.series.items():
             if key[0].endswith(("_total", "_bucket", "_sum", "_count")):
-                self.case.assertGreaterEqual(value, self.highest.get(key, 0), key)
-                self.highest[key] = value
+                self.case.assertGreaterEqual(value, self.highest.get((agent, key), 0), key)
+                self.highest[agent, key] = value
         for amount in "busy_seconds", "jobs", "queue_seconds", "events":
             for labels, whole in page.find(f"npu_{amount}_total"):
                 if page.find("npu_cgroup_busy_seconds_total"):
                     parts = (page.values(f"npu_cgroup_{amount}_total", **labels) +
-                             page.values(f"npu_evicted_{amount}_total", **labels))
+                             page.values(f"npu_evicted_{amount}_total", **labels) +
+                             page.values(f"npu_deferred_{amount}", **labels))
                     self.case.assertEqual(sum(parts), whole, (amount, labels))
         return page

@@ -78,6 +78,22 @@ class Totals(ExportCase):
         for jobs in 11, 17, 18, 22:
             self.assertJobs(exporter.scrape(), a=jobs)
 
+    def test_a_short_lived_cgroup_rises_from_0_for_each_scraper(self):
+        """rate() and increase() see only what a series gains after its first sample."""
+        self.scene(device(), account(rate=1), account(kind=EXITED, jobs=5, first=4, cgroup="/b"))
+        exporter = self.start()
+        seen = {"one": [], "two": []}
+        for _ in range(3):
+            for agent, values in seen.items():
+                values += exporter.scrape(agent=agent).values(JOBS, cgroup="/b")
+        self.assertEqual(seen, {"one": [0, 5], "two": [0, 5]})
+
+    def test_a_series_is_not_evicted_before_it_has_risen(self):
+        self.scene(device(), account(kind=EXITED, jobs=5, first=3))
+        exporter = self.start("--keep", "1")
+        self.assertEqual([exporter.scrape().values(JOBS, cgroup="/a") for _ in range(4)],
+                         [[], [0], [5], []])
+
     def test_work_that_was_forgotten_unseen_is_other(self):
         self.scene(device(), account(rate=10, last=2), account(kind=FORGOTTEN, jobs=27, first=3))
         exporter = self.start()
@@ -88,9 +104,9 @@ class Totals(ExportCase):
         self.scene(device(), account(rate=10, last=2), account(kind=EXITED, jobs=20, first=3),
                    account(jobs=1, first=5))
         exporter = self.start("--keep", "2")
-        pages = [exporter.scrape() for _ in range(4)]
+        pages = [exporter.scrape() for _ in range(5)]
         self.assertEqual([page.by("generation", JOBS, cgroup="/a") for page in pages],
-                         [{"0": 10}, {"0": 10}, {}, {"1": 1}])
+                         [{"0": 10}, {"0": 10}, {}, {"1": 0}, {"1": 1}])
         self.assertEqual(pages[-1].value("npu_evicted_jobs_total"), 10)
 
     def test_past_the_limit_is_other_until_an_idle_cgroup_gives_way(self):
@@ -99,7 +115,8 @@ class Totals(ExportCase):
         exporter = self.start("--max-cgroups", "2", "--keep", "20")
         self.assertJobs(exporter.scrape(), a=1, b=5)
         self.assertJobs(exporter.scrape(), a=2, b=5, other=2)
-        self.assertJobs(exporter.scrape(), a=3, c=2, other=2)
+        self.assertJobs(exporter.scrape(), a=3, c=0, other=2)
+        self.assertJobs(exporter.scrape(), a=4, c=4, other=2)
 
     def test_accounts_that_come_into_sight_bring_no_past(self):
         hidden = account(kind=scene.UNSEEN, jobs=1000, rate=1)
@@ -190,12 +207,9 @@ class Labels(ExportCase):
 
 
 class Serving(ExportCase):
-    def test_tenants_take_the_token(self):
+    def test_all_figures_take_the_token(self):
         exporter = self.start("--pids")
-        page = exporter.scrape(None)
-        self.assertEqual(page.value("npu_jobs_total"), 115)
-        self.assertNotRegex(page.text, "cgroup|process")
-        for wrong in "", TOKEN[:-1], TOKEN + "x", TOKEN.upper(), "x" * 5000:
+        for wrong in None, "", TOKEN[:-1], TOKEN + "x", TOKEN.upper(), "x" * 5000:
             status, _, body = exporter.ask(wrong)
             self.assertEqual((status, "npu_" in body), (401, False))
         self.assertIn("Content-Type: text/plain; version=0.0.4", exporter.ask()[1])
@@ -220,7 +234,7 @@ class Serving(ExportCase):
         start = reader.recv(1)
         for _ in range(200):
             self.enterContext(exporter.connect()).sendall(b"GET /metr")
-        self.assertEqual(exporter.scrape(None).value("npu_jobs_total"), 1400)
+        self.assertEqual(exporter.scrape().value("npu_jobs_total"), 1400)
         self.assertLess(len(os.listdir(f"/proc/{exporter.process.pid}/fd")), 64)
         with reader.makefile("rb") as rest:
             text = start + rest.read()
@@ -241,6 +255,15 @@ class Serving(ExportCase):
                 self.assertEqual(bool(Page(first.read()).find(JOBS)), tenants)
             exporter.stop()
             self.assertEqual(list(self.folder.glob("npu.*")), [])
+
+    def test_a_new_series_starts_at_0_in_the_text_file(self):
+        self.scene(device(), account(kind=EXITED, jobs=5, first=2))
+        file = self.folder / "npu.prom"
+        exporter = Exporter(self, [NPUSTAT, "export", "--textfile", file, "--public-tenants",
+                                   "--keep", "604800"], env=self.environment)
+        exporter.ask(request="GET /")
+        page = Page(file.read_text())
+        self.assertEqual((page.value(JOBS, cgroup="/a"), page.value("npu_deferred_jobs")), (0, 5))
 
     def test_mistakes(self):
         (self.folder / "open").write_text(TOKEN)

@@ -9,6 +9,7 @@
 /* Those that name nobody. */
 void expose_devices(FILE *out, const struct books *books);
 /* Those of cgroups and processes. */
-void expose_tenants(FILE *out, const struct books *books);
+/* The reader already has the series of the cgroups that had joined by @known_ns. */
+void expose_tenants(FILE *out, const struct books *books, int64_t known_ns);
 
 #endif /* NPUSTAT_EXPORT_FAMILIES_H */

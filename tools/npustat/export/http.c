@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <microhttpd.h>
+#include <net/if.h>
 #include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "escape.h"
 #include "exposition.h"
 #include "http.h"
+#include "scrapers.h"
 #include "top/data/memory.h"
 
 /* A further client pushes the oldest out, so slow ones cannot keep a scraper from connecting. */
@@ -105,23 +107,43 @@ static enum MHD_Result say(struct MHD_Connection *connection, unsigned int statu
 						       MHD_RESPMEM_PERSISTENT));
 }
 
-static enum MHD_Result serve_metrics(struct http *http, struct MHD_Connection *connection)
+/* The port is left out, since each scrape has its own. */
+static void name_scraper(struct MHD_Connection *connection, const char *method,
+			 char name[SCRAPER_NAME_SIZE])
+{
+	const union MHD_ConnectionInfo *peer =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
+	const char *agent = MHD_lookup_connection_value(connection, MHD_HEADER_KIND,
+							MHD_HTTP_HEADER_USER_AGENT);
+	char host[INET6_ADDRSTRLEN + IF_NAMESIZE] = "";
+
+	getnameinfo(peer->client_addr, sizeof(struct sockaddr_in6), host, sizeof(host), NULL, 0,
+		    NI_NUMERICHOST);
+	snprintf(name, SCRAPER_NAME_SIZE, "%s %s %s", method, host, agent ?: "");
+}
+
+static enum MHD_Result serve_metrics(struct http *http, struct MHD_Connection *connection,
+				     const char *method)
 {
 	const char *header = MHD_lookup_connection_value(connection, MHD_HEADER_KIND,
 							 MHD_HTTP_HEADER_AUTHORIZATION);
 	bool has_token = header && token_matches(http->token, header);
 	struct client *client = find_client(http, connection);
 	struct MHD_Response *response;
+	char scraper[SCRAPER_NAME_SIZE];
 	size_t size;
 	char *page;
 
 	if (!client)
 		return MHD_NO;
-	if (header && *http->token->text && !has_token)
-		return say(connection, MHD_HTTP_UNAUTHORIZED, "That is not the token.\n");
+	if (*http->token->text && !has_token)
+		return say(connection, MHD_HTTP_UNAUTHORIZED,
+			   header ? "That is not the token.\n" :
+				    "Send the token, as in Authorization: Bearer TOKEN.\n");
 	client->has_token = has_token;
 
-	page = http->page(http->data, has_token, &size);
+	name_scraper(connection, method, scraper);
+	page = http->page(http->data, scraper, &size);
 	if (!page)
 		return say(connection, MHD_HTTP_INTERNAL_SERVER_ERROR,
 			   "The accounts cannot be read; the exporter's log says why.\n");
@@ -140,7 +162,7 @@ static enum MHD_Result answer(void *http, struct MHD_Connection *connection, con
 	if (strcmp(method, MHD_HTTP_METHOD_GET) && strcmp(method, MHD_HTTP_METHOD_HEAD))
 		return say(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Use GET.\n");
 	if (!strcmp(url, "/metrics"))
-		return serve_metrics(http, connection);
+		return serve_metrics(http, connection, method);
 	return say(connection, strcmp(url, "/") ? MHD_HTTP_NOT_FOUND : MHD_HTTP_OK,
 		   "The metrics are at /metrics.\n");
 }

@@ -7,8 +7,8 @@
 
 #include "token.h"
 
-/* Returns the metrics, to be freed, or NULL if there are none to be had. */
-typedef char *http_page_fn(void *data, bool has_token, size_t *size);
+/* Returns the metrics for the named scraper, to be freed, or NULL if there are none to be had. */
+typedef char *http_page_fn(void *data, const char *scraper, size_t *size);
 
 struct http;
 

@@ -2,6 +2,7 @@
 /* npustat export: serves the devices' totals to Prometheus. One thread does it all. */
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -11,7 +12,9 @@
 #include "families.h"
 #include "http.h"
 #include "monitor.h"
+#include "scrapers.h"
 #include "textfile.h"
+#include "top/data/collector.h"
 
 enum {
 	FD_STOP,
@@ -26,25 +29,23 @@ struct exporter {
 	struct bearer_token token;
 	struct monitor monitor;
 	struct http *http;
+	struct scrapers scrapers;
+	int64_t started_ns;
 	int stop_fd, timer_fd;
 };
 
-/* An http_page_fn. */
-static char *make_page(void *data, bool entitled, size_t *size)
+static char *make_page(struct exporter *exporter, bool tenants, int64_t known_ns, size_t *size)
 {
-	struct exporter *exporter = data;
 	char *page = NULL;
 	bool failed;
 	FILE *out;
 
-	if (monitor_refresh(&exporter->monitor))
-		return NULL;
 	out = open_memstream(&page, size);
 	if (!out)
 		return complain(NULL, "out of memory");
 	expose_devices(out, &exporter->monitor.books);
-	if (entitled || exporter->options.public_tenants)
-		expose_tenants(out, &exporter->monitor.books);
+	if (tenants || exporter->options.public_tenants)
+		expose_tenants(out, &exporter->monitor.books, known_ns);
 	failed = ferror(out);
 	if (!fclose(out) && !failed)
 		return page;
@@ -52,12 +53,30 @@ static char *make_page(void *data, bool entitled, size_t *size)
 	return complain(NULL, "out of memory");
 }
 
+/* An http_page_fn. If there is a token, the request has shown it. */
+static char *serve_page(void *data, const char *scraper, size_t *size)
+{
+	struct exporter *exporter = data;
+
+	if (monitor_refresh(&exporter->monitor))
+		return NULL;
+	return make_page(exporter, exporter->options.token_file,
+			 scrapers_visit(&exporter->scrapers, scraper, monotonic_ns()), size);
+}
+
+/* Nothing says when the file is read, so a new series stays at 0 for as long as that may take. */
 static int write_textfile(struct exporter *exporter)
 {
+	const struct export_options *options = &exporter->options;
+	int64_t known_ns = monotonic_ns() - (int64_t)options->keep_s * NS_PER_S / GRACE_DIVISOR;
+	char *page = NULL;
 	size_t size;
-	char *page = make_page(exporter, exporter->options.textfile_group != NO_GROUP, &size);
-	int status = page ? textfile_write(&exporter->options, page, size) : EXIT_FAILURE;
+	int status;
 
+	if (!monitor_refresh(&exporter->monitor))
+		page = make_page(exporter, options->textfile_group != NO_GROUP,
+				 MAX(known_ns, exporter->started_ns), &size);
+	status = page ? textfile_write(options, page, size) : EXIT_FAILURE;
 	free(page);
 	return status;
 }
@@ -86,8 +105,9 @@ static int start(struct exporter *exporter)
 		return EXIT_FAILURE;
 	if (monitor_refresh(&exporter->monitor))
 		return EXIT_FAILURE;
+	exporter->started_ns = monotonic_ns();
 	if (options->listen)
-		status = http_open(&exporter->http, options->listen, &exporter->token, make_page,
+		status = http_open(&exporter->http, options->listen, &exporter->token, serve_page,
 				   exporter);
 	return !status && options->textfile ? start_textfile(exporter) : status;
 }

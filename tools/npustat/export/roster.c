@@ -3,12 +3,8 @@
 #include <string.h>
 
 #include "roster.h"
+#include "top/data/collector.h"
 #include "top/data/memory.h"
-
-#define NS_PER_S 1000000000ULL
-
-/* One that has been idle for this part of --keep has been scraped, and gives way to a live one. */
-#define GRACE_DIVISOR 10
 
 static int compare_with_path(const void *path, const void *member)
 {
@@ -56,7 +52,7 @@ static void evict(struct roster *roster, uint64_t now_ns, uint64_t idle_ns, size
 	while (roster->count > enough) {
 		struct member *last = &roster->members[roster->count - 1];
 
-		if (last->active_ns + idle_ns > now_ns)
+		if (last->is_new || last->active_ns + idle_ns > now_ns)
 			break;
 		amounts_add(&roster->evicted, &last->total);
 		free(last->path);
@@ -73,6 +69,8 @@ static struct member *admit(struct roster *roster, const char *path)
 		.path = format("%s", path),
 		.ids = workload_ids_of(path),
 		.generation = roster->evictions,
+		.joined_ns = monotonic_ns(),
+		.is_new = true,
 	};
 	return member;
 }
@@ -110,6 +108,8 @@ struct amounts roster_credit(struct roster *roster, const struct gains *gains, u
 	qsort(roster->members, roster->count, sizeof(*roster->members), latest_first);
 	evict(roster, now_ns, keep_ns, 0);
 	evict(roster, now_ns, keep_ns / GRACE_DIVISOR, nr_live < room ? room - nr_live : 0);
+	for (i = 0; i < roster->count; i++)
+		roster->members[i].is_new = false;
 
 	for (live = 1; live >= 0; live--) {
 		for (i = 0; i < nr_new && roster->count < room; i++) {

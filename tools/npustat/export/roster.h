@@ -6,6 +6,9 @@
 #include "gains.h"
 #include "workload.h"
 
+/* Within this part of --keep, a series has been scraped. An idle one then gives way. */
+#define GRACE_DIVISOR 10
+
 /* How long the jobs in flight have run and waited, at most. */
 struct longest {
 	uint64_t running_ns, waiting_ns;
@@ -17,6 +20,10 @@ struct member {
 	/* The evictions before it joined. A path that comes back thus starts new series. */
 	uint64_t generation;
 	struct amounts total;
+	/* When it joined, by monotonic_ns(). */
+	int64_t joined_ns;
+	/* It joined at the latest update, so scrapers have yet to see it rise. */
+	bool is_new;
 	/* When it last had a context or a gain. */
 	uint64_t active_ns;
 	bool has_memory;

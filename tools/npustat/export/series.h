@@ -14,13 +14,13 @@ struct holder_labels {
 	const struct member *member;
 };
 
-/* One kind of amount, and its families' names. That of the evicted may be NULL. */
+/* One kind of amount, and its families' names. The last two may be NULL. */
 struct amount_family {
 	enum amount amount;
 	/* The NPUPMU_HAS_* bit that it needs, or 0 if it has a series for each event. */
 	uint32_t needs;
 	enum expo_scale scale;
-	const char *of_device, *of_cgroup, *of_evicted, *help;
+	const char *of_device, *of_cgroup, *of_evicted, *of_deferred, *help;
 };
 
 /* Ends with one that has no help. */

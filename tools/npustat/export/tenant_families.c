@@ -15,15 +15,18 @@ enum gauge {
 	GAUGE_WAITING
 };
 
+/* rate() misses a series' first value, so one that joined after @known_ns starts at 0. */
 static void put_parts(struct expo *expo, const struct books *books, const struct book *book,
-		      const struct amount_family *family)
+		      const struct amount_family *family, int64_t known_ns)
 {
 	size_t i;
 
 	for (i = 0; i < book->roster.count; i++) {
 		const struct member *member = &book->roster.members[i];
+		const struct amounts zero = { .valid = member->total.valid };
 
-		series_put_amounts(expo, books, MEMBER(book, member), family, &member->total);
+		series_put_amounts(expo, books, MEMBER(book, member), family,
+				   member->joined_ns > known_ns ? &zero : &member->total);
 	}
 	series_put_amounts(expo, books, PART(book, OTHER), family, &book->other);
 	if (book->has_whole)
@@ -31,14 +34,32 @@ static void put_parts(struct expo *expo, const struct books *books, const struct
 				   &book->unattributed);
 }
 
+static void put_deferred(struct expo *expo, const struct books *books, const struct book *book,
+			 const struct amount_family *family, int64_t known_ns)
+{
+	struct amounts sum = {};
+	size_t i;
+
+	for (i = 0; i < book->roster.count; i++)
+		if (book->roster.members[i].joined_ns > known_ns)
+			amounts_add(&sum, &book->roster.members[i].total);
+	if (amounts_any(&sum))
+		series_put_amounts(expo, books, PART(book, NULL), family, &sum);
+}
+
 static void put_amounts(struct expo *expo, const struct books *books,
-			const struct amount_family *family)
+			const struct amount_family *family, int64_t known_ns)
 {
 	const struct book *book = NULL;
 
 	expo_family(expo, family->of_cgroup, "counter", family->help);
 	while ((book = next_book(books, book)))
-		put_parts(expo, books, book, family);
+		put_parts(expo, books, book, family, known_ns);
+
+	expo_family(expo, family->of_deferred, "gauge",
+		    "The work of cgroups whose series are new, and still show 0.");
+	while (family->of_deferred && (book = next_book(books, book)))
+		put_deferred(expo, books, book, family, known_ns);
 
 	expo_family(expo, family->of_evicted, "counter",
 		    "The last values of the cgroups' series that have ended.");
@@ -114,13 +135,13 @@ static void put_process_families(struct expo *expo, const struct books *books)
 		series_put(expo, PART(book, NULL), put_processes(expo, books, book, 0), EXPO_WHOLE);
 }
 
-void expose_tenants(FILE *out, const struct books *books)
+void expose_tenants(FILE *out, const struct books *books, int64_t known_ns)
 {
 	const struct amount_family *family;
 	struct expo expo = { .out = out };
 
 	for (family = amount_families; family->help; family++)
-		put_amounts(&expo, books, family);
+		put_amounts(&expo, books, family, known_ns);
 
 	expo_family(&expo, "npu_cgroup_memory_bytes", "gauge", "Its processes' device memory.");
 	put_gauge(&expo, books, GAUGE_MEMORY);

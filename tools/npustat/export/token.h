@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The secret that a scraper shows to get the tenants' series. */
+/* The secret that a scraper must show. */
 #ifndef NPUSTAT_EXPORT_TOKEN_H
 #define NPUSTAT_EXPORT_TOKEN_H
 
