@@ -50,7 +50,7 @@ npustat - show who uses the accelerators, and what their jobs cost
 
 *NPUSTAT_PROC_ROOT*, *NPUSTAT_SYS_ROOT*, *NPUSTAT_DEV_ROOT*
 	Where to sample in place of _/proc_ and _/sys_, and where to find _npu_pmu_ in
-	place of _/dev_. They are ignored if npustat is setuid or gains capabilities.
+	place of _/dev_. It is an error if either of the first two is no directory.
 
 # EXIT STATUS
 
@@ -61,6 +61,9 @@ npustat - show who uses the accelerators, and what their jobs cost
 
 Without the npu_pmu module, and on devices that it does not know, *top*, *list*,
 *events* and *stat* sample what the drivers publish, and say so.
+
+If its file is setuid or setgid or has capabilities, npustat gives those up as it
+starts, and so does not pass them to a command. *npustat-policy*(1) grants rights.
 
 An estimate is marked with ~. What is unknown is - in text, null in JSON and an
 empty field in CSV, and never 0.

@@ -2,8 +2,6 @@
 """npustat on a stock driver with none of npu-pmu's modules, for a plain user."""
 
 import json
-import os
-import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -77,11 +75,3 @@ class WithoutTheModule(Case):
         self.assertGreaterEqual(busy["value"], 10**8)
         self.assertEqual((busy["sampled"], report["events"]["jobs"]["value"], report["resumed"]),
                          (True, None, True))
-
-    def test_setuid_ignores_the_roots(self):
-        device = self.device(mode="ring")
-        copy = shutil.copy(shutil.which("npustat"), self.scratch())
-        for mode, listed in (0o755, False), (0o4755, True):
-            os.chmod(copy, mode)
-            output = run([copy, "list"], USER, env={"NPUSTAT_SYS_ROOT": "/nonexistent"}).stdout
-            self.assertEqual(device.sysfs.name in output, listed)

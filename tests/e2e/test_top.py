@@ -26,7 +26,7 @@ class Top(Case):
 
     def setUp(self):
         # Only the module's devices: the guest's GPU would be sampled beside them.
-        self.enterContext(mock.patch.dict(os.environ, NPUSTAT_SYS_ROOT="/nonexistent"))
+        self.enterContext(mock.patch.dict(os.environ, NPUSTAT_SYS_ROOT=str(self.scratch())))
 
     def stream(self, options, uid=None):
         """Gives frames as they come. The first has been taken when this returns."""

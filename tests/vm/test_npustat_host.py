@@ -27,11 +27,10 @@ class HostCase(unittest.TestCase):
                 (root / name).write_text(contents)
         return root
 
-    @staticmethod
-    def npustat(*arguments, config="/nonexistent"):
+    def npustat(self, *arguments, config="/nonexistent", **environment):
         return subprocess.run([NPUSTAT, *arguments], capture_output=True, text=True,
                               env={**os.environ, "XDG_CONFIG_HOME": str(config),
-                                   "NPUSTAT_SYS_ROOT": "/nonexistent"})
+                                   "NPUSTAT_SYS_ROOT": str(self.tree({})), **environment})
 
 
 class Doctor(HostCase):
@@ -122,6 +121,12 @@ class Words(HostCase):
             done = self.npustat(*line.split())
             self.assertEqual(done.returncode, 2, line)
             self.assertIn(message, done.stderr)
+
+    def test_a_mistyped_root_is_not_an_empty_machine(self):
+        for variable in "NPUSTAT_PROC_ROOT", "NPUSTAT_SYS_ROOT":
+            done = self.npustat("list", **{variable: "/hots/sys"})
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(f"{variable}=/hots/sys: No such file", done.stderr)
 
     def test_without_the_module_doctor_is_named(self):
         for line, status in ("jobs", 1), ("stat echo ran", 125), ("doctor --selftest echo", 125):

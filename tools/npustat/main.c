@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/privilege.h"
 #include "cli/roots.h"
 #include "commands.h"
 #include "escape.h"
@@ -53,6 +54,8 @@ static int run(const struct command *command, int argc, char **argv)
 	struct npupmu *npu;
 	int status;
 
+	if (roots_check())
+		return EXIT_USAGE;
 	if (roots_open(NULL, &npu))
 		return complain(EXIT_FAILURE, "out of memory");
 	status = command->run(npu, argc, argv);
@@ -97,6 +100,9 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	int status;
+
+	if (privilege_drop())
+		return complain(EXIT_FAILURE, "cannot give up the privileges of its file: %m");
 
 	/* Only the character set: numbers are the same in every locale. */
 	setlocale(LC_CTYPE, "");

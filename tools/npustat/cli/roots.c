@@ -1,17 +1,36 @@
 // SPDX-License-Identifier: MIT
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "commands.h"
+#include "escape.h"
 #include "roots.h"
 
 static const char *root(const char *variable)
 {
-	const char *value = secure_getenv(variable);
+	const char *value = getenv(variable);
 
 	return value && *value ? value : NULL;
+}
+
+int roots_check(void)
+{
+	static const char *const variables[] = { "NPUSTAT_PROC_ROOT", "NPUSTAT_SYS_ROOT" };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(variables); i++) {
+		const char *path = root(variables[i]);
+		int fd = open(path ?: "/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		if (fd < 0)
+			return complain(EXIT_USAGE, "cannot use %s=%s: %m", variables[i], path);
+		close(fd);
+	}
+	return 0;
 }
 
 int roots_open(const struct npupmu_options *options, struct npupmu **npu)

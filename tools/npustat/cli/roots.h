@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where /proc, /sys and /dev are: $NPUSTAT_PROC_ROOT and its like, unless we are setuid. */
+/* Where /proc, /sys and /dev are: $NPUSTAT_PROC_ROOT and its like. */
 #ifndef NPUSTAT_CLI_ROOTS_H
 #define NPUSTAT_CLI_ROOTS_H
 
@@ -9,6 +9,8 @@
 
 #define NO_ACCELERATOR "no accelerator found; try npustat doctor, or make demo to simulate one"
 
+/* Complains and returns EXIT_USAGE if a variable names no directory. */
+int roots_check(void);
 /* As npupmu_open(). Fills in the places that @options leaves NULL; it may be NULL itself. */
 int roots_open(const struct npupmu_options *options, struct npupmu **npu);
 /* The /proc in which the PIDs of our own children are to be found. */
