@@ -54,7 +54,8 @@ const struct npupmu_event *npupmu_events_find(const struct npupmu_events *events
 
 	for (i = 0; (event = npupmu_events_get(events, i)); i++)
 		if ((!device || event->device == device) &&
-		    (!strcmp(event->name, name) || (event->alias && !strcmp(event->alias, name))))
+		    (!strcasecmp(event->name, name) ||
+		     (event->alias && !strcasecmp(event->alias, name))))
 			break;
 	return event;
 }

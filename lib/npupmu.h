@@ -326,7 +326,7 @@ int npupmu_events_list(struct npupmu *handle, const struct npupmu_query *query,
 		       struct npupmu_events **events);
 size_t npupmu_events_count(const struct npupmu_events *events);
 const struct npupmu_event *npupmu_events_get(const struct npupmu_events *events, size_t index);
-/* By either name, or by id, on @device or with 0 on any. NULL if there is none. */
+/* By either name in any case, or by id, on @device or with 0 on any. NULL if there is none. */
 const struct npupmu_event *npupmu_events_find(const struct npupmu_events *events, uint32_t device,
 					      const char *name);
 const struct npupmu_event *npupmu_events_find_id(const struct npupmu_events *events,

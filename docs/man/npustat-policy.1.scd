@@ -53,7 +53,8 @@ perf events, and lasts until the module is unloaded.
 
 A path starts at the cgroup root, as _/machine.slice_ does. A leading
 _/sys/fs/cgroup_ and spare slashes are dropped. Cgroups and devices need not exist
-yet.
+yet. A rule holds its device's name. On the command line, a device that exists can
+also be given by its number or address.
 
 ## Rights
 

@@ -9,7 +9,7 @@ npustat-record - record every accelerator job, with its range and call stack
 # SYNOPSIS
 
 *npustat record* [_option_...] [*--*] _command_ [_argument_...]++
-*npustat record* [_option_...] *-p* _pid_|*--cgroup* _dir_|*-a* [*--* _command_ [_argument_...]]
+*npustat record* [_option_...] *-p* _pid_|*--cgroup* _path_|*-a* [*--* _command_ [_argument_...]]
 
 # DESCRIPTION
 
@@ -45,8 +45,9 @@ fills, what was written can be read, and the command runs on.
 *-p*, *--pid* _pid_
 	Record this process and its descendants.
 
-*--cgroup* _dir_
-	Record this cgroup2 directory and those below it.
+*--cgroup* _path_
+	Record this cgroup and those below it. Give its path, such as _/team-c_, or its
+	directory.
 
 *-a*, *--all*
 	Record all that you may see.

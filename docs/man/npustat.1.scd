@@ -46,6 +46,13 @@ npustat - show who uses the accelerators, and what their jobs cost
 *policy*
 	Show or change who may see what. See *npustat-policy*(1).
 
+# SPELLINGS
+
+A device is its name, its number, its perf PMU (npu_dev_1), or its path in sysfs or
+the end of that (0000:03:00.0). An event is cycles or npu/cycles/. A cgroup is
+_/team-c_ or _/sys/fs/cgroup/team-c_. Case does not matter in the names of devices,
+events, classes, columns and rights.
+
 # ENVIRONMENT
 
 *NPUSTAT_PROC_ROOT*, *NPUSTAT_SYS_ROOT*, *NPUSTAT_DEV_ROOT*

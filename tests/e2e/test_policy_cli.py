@@ -42,6 +42,15 @@ class Policy(Case):
         policy("load -", input=expected)
         self.assertShows(expected)
 
+    def test_a_rule_names_its_device_as_the_kernel_does(self):
+        device = self.device()
+        for uid, word in enumerate([device.number, device.name.upper()], 1):
+            policy(f"grant --uid {uid} --device {word} all")
+        self.assertShows(INITIAL + "".join(f"grant --uid {uid} --device {device.name} all\n"
+                                           for uid in (1, 2)))
+        self.assertIn("no device 200",
+                      policy("grant --uid 1 --device 200 all", check=False).stderr)
+
     def test_a_change_is_all_or_nothing(self):
         file = self.scratch() / "policy.conf"
         file.write_bytes(b"\xef\xbb\xbfgrant --uid 5 all\r\n\r\ngrant --uid 6 everything\r\n")

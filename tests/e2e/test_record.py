@@ -168,7 +168,7 @@ class Contents(RecordCase):
         self.neighbour(uid=USER)
         target = self.spawn(in_cgroup(cgroup, "npuload gemm 500 500 2000 --forever"))
         wait_until(lambda: Path(f"/proc/{target.pid}/comm").read_text() == "npuload\n")
-        for options in f"-p {target.pid}", f"--cgroup {cgroup}":
+        for options in f"-p {target.pid}", f"--cgroup {cgroup}", f"--cgroup /{cgroup.name}":
             found = self.interrupt(self.record_until_jobs(options, uid=None))
             self.assertEqual([(each["pid"], each["cgroup"]) for each in found["context"]],
                              [(target.pid, f"/{cgroup.name}")])

@@ -12,6 +12,7 @@
 /* Parts the token file from the Authorization header. */
 #define SEPARATOR 0x1e
 #define BLANKS	  " \t\r\n"
+#define MARK	  "(\xef\xbb\xbf)?"
 
 static bool load(struct bearer_token *token, const uint8_t *data, size_t size)
 {
@@ -29,9 +30,9 @@ static bool load(struct bearer_token *token, const uint8_t *data, size_t size)
 
 static void check_file(struct bearer_token *token, const uint8_t *data, size_t size)
 {
-	static struct pattern one_word = { .text = "^[" BLANKS "]*([!-~]+)[" BLANKS "]*$" };
+	static struct pattern one_word = { .text = "^" MARK "[" BLANKS "]*([!-~]+)[" BLANKS "]*$" };
 	char *text = fuzz_text(data, size);
-	const regmatch_t *word = &one_word.groups[1];
+	const regmatch_t *word = &one_word.groups[2];
 	size_t length = 0;
 	bool ok = load(token, data, size);
 
@@ -46,7 +47,7 @@ static void check_file(struct bearer_token *token, const uint8_t *data, size_t s
 /* RFC 6750: the scheme in any case, one or more spaces, and the token. */
 static void check_header(const struct bearer_token *token, const char *header)
 {
-	static struct pattern scheme = { .text = "^[Bb][Ee][Aa][Rr][Ee][Rr] +" };
+	static struct pattern scheme = { .text = "^[Bb][Ee][Aa][Rr][Ee][Rr] +" MARK };
 	bool right = *token->text && matches(&scheme, header) &&
 		     !strcmp(header + scheme.groups[0].rm_eo, token->text);
 

@@ -105,6 +105,7 @@ SEEDS = {
               b"@load\nNPU load:  Core0:  7%, Core1:  0%,\n@gpu_busy_percent\n42\n"
               b"@npu_busy_time_us\n9\n@temp1_input\n-500\n@act_freq\n900\n@cur_freq\n1\n"],
     "token": [TOKEN + b"\r\n\x1eBearer " + TOKEN, TOKEN * 32 + b"\x1ebEARER " + TOKEN * 32,
+              b"\xef\xbb\xbf" + TOKEN + b"\x1eBearer \xef\xbb\xbf" + TOKEN,
               b"\x1eBearer ", b" " + TOKEN + b" \n\x1eBearer  " + TOKEN],
     "values": [b"18446744073709551615", b"0.01", b"3600", b"1,5", b"2.5%", b"1e-2", b"1,000",
                b"0x10", b".5"],

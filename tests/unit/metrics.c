@@ -137,6 +137,7 @@ TEST(a_file_as_people_save_it)
 		"[acme]\nrate (a/s) = cycles / 4 \"No. #1\"\n",
 		"\ufeff# caf\xe9\r\n\r\n[ acme ] # it's\r\nrate(a/s)=cycles/4\"No. #1\" # \"why\r\n",
 		"[acme]\r\t rate\t( a/s )\u00a0= cycles / 4  \"No. #1\"\u00a0",
+		"[ACME]\nrate (a/s) = MIN(cycles / 4, Busy_NS) \"No. #1\"",
 	};
 	size_t i;
 

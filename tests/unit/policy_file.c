@@ -50,6 +50,7 @@ TEST(one_rule_as_people_type_it)
 	static const char *const files[] = {
 		"grant --gid 0 tenant=/a/b\n",
 		"grant --gid root tenant=/a/b",
+		"Version 1\nGrant --gid 0 Tenant=/a/b ALL\nREVOKE --gid 0 all",
 		"\ufeffversion 1\r\n\r\n# caf\xe9\r\ngrant --gid=0 tenant=/a/b\r\n",
 		"# it's old\rgrant --gid 00 tenant=/a/b\r",
 		"\t grant\t--gid\u00a00  tenant=/a/b\u00a0 # why\n",
@@ -108,6 +109,7 @@ TEST(errors_name_the_line_and_the_cause)
 		{ "grant --cgroup $'/a\\", "1: the escapes" },
 		{ "grant --default --device \u201cd\u201d all", "1: there is a curly quote" },
 		{ "grant --default --device /dev/accel0 all", "1: a device's name is" },
+		{ "grant --default --device 1 all", "1: a file is read before devices exist" },
 		{ "revoke --uid 1 own", "1: cannot revoke own" },
 		{ "\n\x1f\x8b", "2: this is not text" },
 	};

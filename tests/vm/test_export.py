@@ -217,6 +217,15 @@ class Serving(ExportCase):
                           ("GET /", "GET /other", "POST /metrics", "HEAD /metrics")],
                          [200, 404, 405, 200])
 
+    def test_the_token_as_editors_save_it(self):
+        file = token_file(self.folder)
+        for text in TOKEN, f"\ufeff{TOKEN}\r\n", f"\r\n {TOKEN}\t\r":
+            file.write_bytes(text.encode())
+            exporter = Exporter(self, [NPUSTAT, "export", "--token-file", file],
+                                env=self.environment)
+            self.assertEqual([exporter.ask(token)[0] for token in (TOKEN, text.strip(), "\ufeff")],
+                             [200, 200, 401])
+
     def test_with_no_token_only_the_opt_out_shows_tenants(self):
         closed = Exporter(self, [NPUSTAT, "export"], env=self.environment)
         for token in None, "", TOKEN:
@@ -268,9 +277,10 @@ class Serving(ExportCase):
     def test_mistakes(self):
         (self.folder / "open").write_text(TOKEN)
         (self.folder / "open").chmod(0o644)
-        for name, text in ("short", "abc"), ("two", f"{TOKEN} x"), ("long", "x" * 513):
+        for name, text in [("short", "abc"), ("two", f"{TOKEN} x"), ("long", "x" * 513),
+                           ("curly", f"a\u2019{TOKEN}"), ("wide", TOKEN)]:
             (self.folder / name).touch(0o600)
-            (self.folder / name).write_text(text)
+            (self.folder / name).write_text(text, "utf-16" if name == "wide" else "utf-8")
         taken = self.enterContext(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
         for options, status, words in [
                 ("--token-file open", 1, "open to all users"), ("--token-file no", 1, "No such"),
@@ -279,6 +289,8 @@ class Serving(ExportCase):
                 ("--listen 127.0.0.1:65536", 2, "0 to 65535"), ("--pids", 2, "needs --token"),
                 (f"--listen 127.0.0.1:{taken}", 1, "in use"), ("--interval 1", 2, "go with"),
                 ("--textfile no/file", 1, "cannot write"), ("--textfile .", 1, "not a regular"),
+                ("--token-file curly", 1, "byte 2 is 0xe2"), ("--token-file wide", 1, "UTF-16"),
+                ("--textfile a --textfile b", 2, "not both 'a' and 'b'"),
                 ("-e a,b,c,d,e,f,g,h,i", 2, "at most 8")]:
             done = subprocess.run([NPUSTAT, "export", *options.split()], env=self.environment,
                                   cwd=self.folder, capture_output=True, text=True)

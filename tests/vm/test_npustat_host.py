@@ -116,6 +116,11 @@ class Words(HostCase):
             ("list -xy", "no option '-x'"), ("jobs --runing", "no option '--runing'"),
             ("jobs --running -n 1", "does not go"), ("list \x1b", r"take '\x1b'"),
             ("doctor --selftest", "needs a command"), ("doctor true", "does not take"),
+            ("stat --device a --device b true", "not both 'a' and 'b'"),
+            ("record -p 1 -p 2", "not both 1 and 2"), ("jobs --class npu --class GPU", "not both"),
+            ("record --sample a/1 --sample b/1 true", "one event"),
+            ("record --cgroup /a --cgroup /b", "not both"), ("report -s a -s b", "not both"),
+            ("report --html a --html b", "not both"), ("events --device 1 --device 2", "not both"),
             ("doctor --device 1", "goes with"), ("doctor --selftest --csv true", "not --csv"),
         ]:
             done = self.npustat(*line.split())

@@ -3,6 +3,7 @@
 
 import csv
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -122,6 +123,16 @@ class Top(NpustatCase):
         self.assertIn("busy_ns", self.npustat("events").stdout)
         self.assertIn("not loaded", self.npustat("jobs", status=1).stderr)
 
+    def test_a_device_goes_by_whatever_list_prints_for_it(self):
+        self.machine.hardware("other", "0000:02:00.0")
+        self.machine.hardware("RKNPU", "0000:0a:00.0")
+        device, = (each for each in json.loads(self.npustat("list", "--json").stdout)["devices"]
+                   if each["driver"] == "RKNPU")
+        for word in (device["name"], "rknpu-0000:0A:00.0", str(device["number"]), "0000:0a:00.0",
+                     device["sysfs_path"], "/sys" + device["sysfs_path"]):
+            events = json.loads(self.npustat("events", "--json", "--device", word).stdout)["events"]
+            self.assertEqual({event["device"] for event in events}, {"RKNPU-0000:0a:00.0"}, word)
+
 
 class Stat(NpustatCase):
     def stat(self, gpu, script, *options):
@@ -134,6 +145,15 @@ class Stat(NpustatCase):
         self.npustat("stat", "sh", "-c", "exit 7", status=7)
         self.assertIn("cannot run /nonexistent: No such file",
                       self.npustat("stat", "/nonexistent", status=127).stderr)
+
+    def test_another_class_is_not_sampled(self):
+        self.machine.hardware("npu", "0000:02:00.0", node="accel")
+        self.machine.process(50, parent=os.getpid())
+        self.machine.hardware("any").client(50, 1, "drm-resident-vram:\t100")
+        for word, names in ("GPU", ["any-0000:03:00.0"]), ("npu", []):
+            done = self.npustat("stat", "--json", "-o", "-", "--class", word, "-p",
+                                str(os.getpid()), "true")
+            self.assertEqual([each["name"] for each in json.loads(done.stdout)["samples"]], names)
 
     def test_a_signal_is_passed_to_the_command(self):
         self.machine.hardware("any")

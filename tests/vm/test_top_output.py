@@ -251,12 +251,24 @@ class Formats(scene.Case):
         self.assertEqual(done.returncode, 1)
         self.assertIn("cannot write", done.stderr)
 
+    def test_one_thing_has_one_meaning_however_it_is_spelt(self):
+        def commands(options):
+            frame, = self.frames(f"--once {options}")
+            return [context["command"] for context in frame["contexts"]]
+
+        for options in "-s COMMAND", "-s busiest", "-s Command --class NPU --device NPU1":
+            self.assertEqual(commands(options), ["camera", "camera", "decode", "train"])
+        for options in "-e npu/macs/ -s macs/s", "-e MACS, -s npu/macs/ --device npu_dev_1":
+            self.assertEqual(commands(f"{options} -r"), ["camera", "camera", "decode", "train"])
+        self.assertEqual(commands("-f /sys/fs/cgroup/a/ -g CONTEXT"), ["train"])
+
     def test_mistakes(self):
         for options, message in (("-d 0", "delay"), ("-d nan", "delay"), ("-d 1x", "delay"),
                                  ("-d 1,000", "ambiguous"), ("-d 0x1", "delay"),
                                  ("-n 0", "count"), ("-n -1", "count"), ("-g pod", "group by"),
                                  ("-e mcas", "did you mean macs"), ("-s bsy", "did you mean busy"),
-                                 ("-s ctxs", "use -s contexts"), ("-s busiest", "use -s command"),
+                                 ("--device npu1 --class gpu", "no device 'npu1'"),
+                                 ("--device 1 --device 2", "not both"), ("-f a -f b", "one text"),
                                  ("-s zzzz", "choose device, pid, .*p99, bound, or a counter"),
                                  ("--device npu2", "npu1"), ("--json --csv", "choose one"),
                                  ("--once -n 2", "choose one"), ("--jsno", "no option '--jsno'"),

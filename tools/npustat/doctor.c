@@ -303,7 +303,8 @@ static int parse_options(struct doctor *doctor, int argc, char **argv)
 			doctor->selftest = true;
 			break;
 		case 'D':
-			doctor->device = optarg;
+			if (args_text("--device", optarg, &doctor->device))
+				return EXIT_USAGE;
 			break;
 		case REPORT_JSON:
 		case REPORT_CSV:

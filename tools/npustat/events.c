@@ -9,6 +9,7 @@
 #include "cli/rows.h"
 #include "commands.h"
 #include "escape.h"
+#include "words.h"
 
 static const char usage[] =
 	"Usage: npustat events [--device DEVICE] [--json | --csv | --names] [WORD]\n"
@@ -135,10 +136,12 @@ static int parse_options(int argc, char **argv, struct events_options *options)
 	while ((option = getopt_long(argc, argv, ":h", known, NULL)) != -1) {
 		switch (option) {
 		case 'D':
-			options->device = optarg;
+			if (args_text("--device", optarg, &options->device))
+				return EXIT_USAGE;
 			break;
 		case 'C':
-			options->device_class = optarg;
+			if (args_text("--class", word_lower(optarg), &options->device_class))
+				return EXIT_USAGE;
 			break;
 		case 'N':
 			options->names = true;
@@ -157,7 +160,7 @@ static int parse_options(int argc, char **argv, struct events_options *options)
 	}
 	if (options->names && options->format != REPORT_TEXT)
 		return complain(EXIT_USAGE, "choose one of --json, --csv and --names");
-	options->word = argv[optind];
+	options->word = argv[optind] ? word_event(argv[optind]) : NULL;
 	return argc - optind > 1 ? complain(EXIT_USAGE, "events takes one word at most") : 0;
 }
 

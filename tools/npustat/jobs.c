@@ -13,6 +13,7 @@
 #include "commands.h"
 #include "escape.h"
 #include "jobs_rows.h"
+#include "words.h"
 
 #define RING_SIZE (2 * 1024 * 1024)
 #define BATCH	  64
@@ -235,18 +236,16 @@ static int parse_option(struct jobs *jobs, int option, char **argv)
 	case 'e':
 		return args_events(&jobs->events, optarg);
 	case 'p':
-		return args_number("-p", optarg, 1, INT32_MAX, &jobs->pid);
+		return args_pid(optarg, &jobs->pid);
 	case 'n':
 		return args_number("-n", optarg, 1, INT64_MAX, &jobs->left);
 	case 'R':
 		jobs->running = true;
 		return 0;
 	case 'D':
-		jobs->device = optarg;
-		return 0;
+		return args_text("--device", optarg, &jobs->device);
 	case 'C':
-		jobs->device_class = optarg;
-		return 0;
+		return args_text("--class", word_lower(optarg), &jobs->device_class);
 	case REPORT_JSON:
 	case REPORT_CSV:
 		return args_format(&jobs->rows.format, option);

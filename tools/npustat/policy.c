@@ -170,6 +170,7 @@ static const struct {
 
 int policy_command(struct npupmu *npu, int argc, char **argv)
 {
+	const struct npupmu_query query = { sizeof(query), .flags = NPUPMU_QUERY_MODULE_ONLY };
 	struct draft draft = { .npu = npu };
 	size_t action = 0;
 	int i, status;
@@ -192,7 +193,10 @@ int policy_command(struct npupmu *npu, int argc, char **argv)
 
 	if (npupmu_policy_new(npu, &draft.policy))
 		return complain(EXIT_FAILURE, "%s", npupmu_error(npu));
+	/* Without the module there are none, and a file can still be checked. */
+	npupmu_devices_list(npu, &query, &draft.devices);
 	status = actions[action].run(&draft, argc - 2, argv + 2);
+	npupmu_devices_free(draft.devices);
 	npupmu_policy_free(draft.policy);
 	return status;
 }

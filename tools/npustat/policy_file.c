@@ -6,7 +6,6 @@
 #include "words.h"
 
 #define VERSION "1"
-#define BOM	"\ufeff"
 
 /* Room for the largest policy that we can write, with every byte of its paths escaped. */
 #define MAX_LINE       16384
@@ -71,23 +70,20 @@ static int read_line(struct draft *draft, struct input *input)
 
 static int parse_line(struct draft *draft, struct input *input)
 {
-	char *line = input->line, **words = input->words;
+	char **words = input->words;
 	const char *why;
 	int count;
 
 	/* On any line, since files get joined. */
-	if (!strncmp(line, BOM, strlen(BOM)))
-		line += strlen(BOM);
-
-	count = words_split(line, words, &why);
+	count = words_split(word_skip_mark(input->line), words, &why);
 	if (count <= 0)
 		return count ? draft_fail(draft, "%s", why) : 0;
 	if (++input->statements > MAX_STATEMENTS)
 		return draft_fail(draft, "there are more than %d statements", MAX_STATEMENTS);
 
-	if (!strcmp(words[0], "grant") || !strcmp(words[0], "revoke"))
-		return rules_parse(draft, count - 1, words + 1, !strcmp(words[0], "revoke"));
-	if (strcmp(words[0], "version"))
+	if (!strcasecmp(words[0], "grant") || !strcasecmp(words[0], "revoke"))
+		return rules_parse(draft, count - 1, words + 1, !strcasecmp(words[0], "revoke"));
+	if (strcasecmp(words[0], "version"))
 		return draft_fail(draft, "a line starts with grant or revoke, not '%.100s'",
 				  words[0]);
 	if (count != 2 || strcmp(words[1], VERSION))
@@ -101,6 +97,7 @@ int policy_file_read(struct draft *draft, FILE *in, unsigned int *line)
 	size_t i;
 	int more;
 
+	draft->from_file = true;
 	*line = 0;
 	for (i = 0; i < ARRAY_SIZE(initial_rules); i++)
 		if (npupmu_policy_add(draft->policy, &initial_rules[i]))

@@ -9,9 +9,8 @@
 #include "policy_rule.h"
 #include "words.h"
 
-#define CGROUP_MOUNT "/sys/fs/cgroup"
-#define SUBJECTS     "--default, --uid, --gid or --cgroup"
-#define RIGHTS	     "own, counters, device, all or tenant=PATH"
+#define SUBJECTS "--default, --uid, --gid or --cgroup"
+#define RIGHTS	 "own, counters, device, all or tenant=PATH"
 
 static const char *const subject_names[] = {
 	[NPUPMU_SUBJECT_DEFAULT] = "--default",
@@ -29,40 +28,12 @@ static const struct {
 	{ "tenant", NPUPMU_RIGHT_TENANT },
 };
 
-static bool is_number(const char *text)
-{
-	return *text && !text[strspn(text, "0123456789")];
-}
-
 bool parse_id(const char *text, uint32_t *id)
 {
 	unsigned long long value = strtoull(text, NULL, 10);
 
 	*id = value;
-	return is_number(text) && value < UINT32_MAX;
-}
-
-static bool is_below_mount(const char *path)
-{
-	size_t length = strlen(CGROUP_MOUNT);
-
-	return !strncmp(path, CGROUP_MOUNT, length) && (!path[length] || path[length] == '/');
-}
-
-/* Drops the mount point, and slashes that are doubled or at the end. */
-static const char *tidy_path(char *path)
-{
-	char *from, *to = path;
-
-	for (from = path; *from; from++)
-		if (*from != '/' || (from[1] != '/' && (from[1] || to == path)))
-			*to++ = *from;
-	*to = '\0';
-
-	if (!is_below_mount(path))
-		return path;
-	path += strlen(CGROUP_MOUNT);
-	return *path ? path : "/";
+	return word_is_number(text) && value < UINT32_MAX;
 }
 
 static int parse_subject(struct draft *draft, struct npupmu_rule *rule, char *value)
@@ -71,8 +42,8 @@ static int parse_subject(struct draft *draft, struct npupmu_rule *rule, char *va
 	const struct group *group;
 
 	if (rule->subject == NPUPMU_SUBJECT_CGROUP) {
-		rule->cgroup = tidy_path(value);
-	} else if (is_number(value)) {
+		rule->cgroup = word_cgroup(value);
+	} else if (word_is_number(value)) {
 		if (!parse_id(value, &rule->id))
 			return draft_fail(draft, "%.100s is too large for an id", value);
 	} else if (rule->subject == NPUPMU_SUBJECT_UID) {
@@ -86,6 +57,27 @@ static int parse_subject(struct draft *draft, struct npupmu_rule *rule, char *va
 			return draft_fail(draft, "there is no group named '%.100s'", value);
 		rule->id = group->gr_gid;
 	}
+	return 0;
+}
+
+/* The kernel matches a rule by the device's exact name, and the device need not exist yet. */
+static int parse_device(struct draft *draft, struct npupmu_rule *rule, const char *word)
+{
+	const struct npupmu_device *device = NULL;
+
+	if (draft->devices)
+		device = word_device(draft->devices, word);
+	rule->device = device ? device->name : word;
+	if (device && (!draft->from_file || !strcasecmp(word, device->name)))
+		return 0;
+	if (draft->from_file && (device || word_is_number(word)))
+		return draft_fail(
+			draft,
+			"a file is read before devices exist, so give the name of device %.100s",
+			word);
+	if (word_is_number(word))
+		return draft_fail(draft, "there is no device %.100s; npustat list shows them",
+				  word);
 	return 0;
 }
 
@@ -143,7 +135,8 @@ static int parse_scope(struct draft *draft, struct npupmu_rule *rule, int count,
 			return draft_fail(draft, "%s needs a value", option);
 
 		if (subject < 0) {
-			rule->device = value;
+			if (parse_device(draft, rule, value))
+				return -1;
 			continue;
 		}
 		rule->subject = subject;
@@ -158,7 +151,7 @@ static int parse_right(struct draft *draft, struct npupmu_rule *rule, char *word
 	char *path = cut_value(word);
 	size_t i = 0;
 
-	while (i < ARRAY_SIZE(rights) && strcmp(word, rights[i].name))
+	while (i < ARRAY_SIZE(rights) && strcasecmp(word, rights[i].name))
 		i++;
 	if (i == ARRAY_SIZE(rights))
 		return draft_fail(draft, "'%.100s' is not a right; use " RIGHTS, word);
@@ -168,7 +161,7 @@ static int parse_right(struct draft *draft, struct npupmu_rule *rule, char *word
 		return draft_fail(draft, "the right %s takes no value", word);
 	if (rule->right == NPUPMU_RIGHT_TENANT && (!path || !*path))
 		return draft_fail(draft, "tenant needs a cgroup, as in tenant=/machine.slice");
-	rule->tenant = path ? tidy_path(path) : NULL;
+	rule->tenant = path ? word_cgroup(path) : NULL;
 	return 0;
 }
 
@@ -199,8 +192,8 @@ int rules_parse(struct draft *draft, int count, char **words, bool remove)
 
 static void print_path(FILE *out, const char *path)
 {
-	/* A cgroup that is really named so must survive tidy_path(). */
-	if (is_below_mount(path))
+	/* A cgroup that is really named so must survive word_cgroup(). */
+	if (word_is_below_mount(path))
 		fputs(CGROUP_MOUNT, out);
 	word_print(out, path);
 }

@@ -12,6 +12,9 @@
 struct draft {
 	struct npupmu *npu;
 	struct npupmu_policy *policy;
+	/* Those that are there now, or NULL. */
+	struct npupmu_devices *devices;
+	bool from_file;
 	/* The cause of the latest failure. */
 	char why[512];
 };

@@ -126,3 +126,92 @@ void word_print(FILE *out, const char *word)
 		fputc('\'', out);
 	}
 }
+
+/* Returns what follows @prefix, or all of @text if it does not start so. */
+static char *without(const char *prefix, const char *text)
+{
+	return (char *)text + (strncmp(text, prefix, strlen(prefix)) ? 0 : strlen(prefix));
+}
+
+char *word_skip_mark(const char *text)
+{
+	return without("\ufeff", text);
+}
+
+/* Not by the locale: in Turkish, I is not the capital of i. */
+char *word_lower(char *word)
+{
+	char *c;
+
+	for (c = word; *c; c++)
+		if (*c >= 'A' && *c <= 'Z')
+			*c += 'a' - 'A';
+	return word;
+}
+
+char *word_event(char *word)
+{
+	char *name = without("npu/", word_lower(word));
+	size_t length = strcspn(name, "/");
+
+	if (name == word || !length || (name[length] && name[length + 1]))
+		return word;
+	name[length] = '\0';
+	return name;
+}
+
+bool word_is_below_mount(const char *path)
+{
+	const char *rest = without(CGROUP_MOUNT, path);
+
+	return rest != path && (!*rest || *rest == '/');
+}
+
+const char *word_cgroup(char *word)
+{
+	char *from, *to = word;
+
+	for (from = word; *from; from++)
+		if (*from != '/' || (from[1] != '/' && (from[1] || to == word)))
+			*to++ = *from;
+	*to = '\0';
+
+	if (!word_is_below_mount(word))
+		return word;
+	word += strlen(CGROUP_MOUNT);
+	return *word ? word : "/";
+}
+
+bool word_is_number(const char *word)
+{
+	return *word && !word[strspn(word, "0123456789")];
+}
+
+static bool names_device(const struct npupmu_device *device, const char *word)
+{
+	const char *number = without("npu_dev_", word), *path = device->sysfs_path;
+
+	if (!strcasecmp(word, device->name))
+		return true;
+	if (word_is_number(number))
+		return strtoull(number, NULL, 10) == device->number;
+	return *path && (!strcmp(without("/sys", word), path) || !strcasecmp(word, basename(path)));
+}
+
+const struct npupmu_device *word_device(const struct npupmu_devices *devices, const char *word)
+{
+	const struct npupmu_device *device = npupmu_devices_find(devices, word), *found = NULL;
+	size_t i;
+
+	if (device)
+		return device;
+	for (i = 0; (device = npupmu_devices_get(devices, i)); i++) {
+		if (!names_device(device, word))
+			continue;
+		/* It could mean either. */
+		if (found)
+			return NULL;
+		found = device;
+	}
+	return found;
+}

@@ -9,9 +9,9 @@
 #include "args.h"
 #include "commands.h"
 #include "escape.h"
+#include "words.h"
 
-#define PERF_PREFIX "npu/"
-#define DIGITS	    "0123456789"
+#define DIGITS "0123456789"
 
 int args_number(const char *option, const char *text, uint64_t min, uint64_t max, uint64_t *value)
 {
@@ -52,6 +52,27 @@ int args_decimal(const char *takes, const char *text, const char *unit, double m
 	return complain(EXIT_USAGE, "%s, not '%s'", takes, text);
 }
 
+int args_text(const char *option, const char *text, const char **value)
+{
+	if (*value && strcmp(*value, text))
+		return complain(EXIT_USAGE, "%s takes one value, not both '%s' and '%s'", option,
+				*value, text);
+	*value = text;
+	return 0;
+}
+
+int args_pid(const char *text, uint64_t *pid)
+{
+	uint64_t earlier = *pid;
+
+	if (args_number("-p", text, 1, INT32_MAX, pid))
+		return EXIT_USAGE;
+	if (earlier && earlier != *pid)
+		return complain(EXIT_USAGE, "-p takes one process, not both %" PRIu64 " and %s",
+				earlier, text);
+	return 0;
+}
+
 int args_format(enum report_format *format, enum report_format wanted)
 {
 	if (*format != REPORT_TEXT && *format != wanted)
@@ -79,16 +100,9 @@ int args_events(struct event_names *events, char *list)
 	char *name;
 
 	while ((name = strsep(&list, ", "))) {
-		size_t length = strlen(name), prefix = strlen(PERF_PREFIX);
-
-		if (length > prefix + 1 && !strncmp(name, PERF_PREFIX, prefix) &&
-		    name[length - 1] == '/') {
-			name[length - 1] = 0;
-			name += prefix;
-		}
-		if (length && args_add_event(events, name))
+		if (*name && args_add_event(events, word_event(name)))
 			return EXIT_USAGE;
-		any |= length > 0;
+		any |= !!*name;
 	}
 	return any ? 0 : complain(EXIT_USAGE, "-e names no event; npustat events lists them");
 }

@@ -30,10 +30,13 @@ int args_number(const char *option, const char *text, uint64_t min, uint64_t max
  */
 int args_decimal(const char *takes, const char *text, const char *unit, double min, double max,
 		 double *value);
+/* For an option that holds one value, which is NULL or 0 so far. A second one is refused. */
+int args_text(const char *option, const char *text, const char **value);
+int args_pid(const char *text, uint64_t *pid);
 int args_format(enum report_format *format, enum report_format wanted);
 /* Keeps the pointer. */
 int args_add_event(struct event_names *events, const char *name);
-/* Splits "a,b" in place. perf's spelling, npu/a/, is taken too. */
+/* Splits "a,b" in place. Each is spelt as word_event() takes it. */
 int args_events(struct event_names *events, char *list);
 /* For what getopt_long() returned, given an option string that starts with ':'. */
 int args_refuse(int option, char **argv);

@@ -9,6 +9,7 @@
 #include "escape.h"
 #include "metrics/metrics.h"
 #include "suggest.h"
+#include "words.h"
 
 int complain_library(struct npupmu *npu, int err)
 {
@@ -44,19 +45,6 @@ int catalog_refresh(struct catalog *catalog, struct npupmu *npu)
 	return err;
 }
 
-static const struct npupmu_device *find_device(const struct npupmu_devices *devices,
-					       const char *word)
-{
-	const struct npupmu_device *device = npupmu_devices_find(devices, word);
-	unsigned long long number;
-	char *end;
-
-	if (device)
-		return device;
-	number = strtoull(word, &end, 10);
-	return !*end && number <= UINT32_MAX ? npupmu_devices_find_number(devices, number) : NULL;
-}
-
 int catalog_load(struct catalog *catalog, struct npupmu *npu, const char *device, uint32_t flags)
 {
 	int err;
@@ -64,7 +52,7 @@ int catalog_load(struct catalog *catalog, struct npupmu *npu, const char *device
 	*catalog = (struct catalog){ .query.flags = flags };
 	err = catalog_refresh(catalog, npu);
 	if (!err && device) {
-		const struct npupmu_device *chosen = find_device(catalog->devices, device);
+		const struct npupmu_device *chosen = word_device(catalog->devices, device);
 
 		if (!chosen)
 			return complain_no_device(catalog->devices, device);

@@ -53,14 +53,11 @@ static int take_option(struct export_options *options, int option, char **argv)
 {
 	switch (option) {
 	case 'l':
-		options->listen = optarg;
-		return 0;
+		return args_text("--listen", optarg, &options->listen);
 	case 't':
-		options->token_file = optarg;
-		return 0;
+		return args_text("--token-file", optarg, &options->token_file);
 	case 'f':
-		options->textfile = optarg;
-		return 0;
+		return args_text("--textfile", optarg, &options->textfile);
 	case 'a':
 		options->public_tenants = true;
 		return 0;

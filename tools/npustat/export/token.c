@@ -7,6 +7,7 @@
 
 #include "escape.h"
 #include "token.h"
+#include "words.h"
 
 #define TOKEN_MIN 16
 #define SCHEME	  "Bearer "
@@ -17,7 +18,8 @@ static int read_token(struct bearer_token *token, int fd, const char *path)
 {
 	char text[FILE_MAX + 1] = "";
 	struct stat status;
-	size_t start, length = 0;
+	const char *word;
+	size_t length = 0;
 	ssize_t size;
 
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
@@ -28,15 +30,26 @@ static int read_token(struct bearer_token *token, int fd, const char *path)
 	if (size < 0)
 		return complain(EXIT_FAILURE, "cannot read %s: %m", path);
 
-	start = strspn(text, BLANKS);
-	while (text[start + length] > ' ' && text[start + length] <= '~')
+	if (strlen(text) != (size_t)size)
+		return complain(EXIT_FAILURE, "%s has a NUL byte; save it as UTF-8, not UTF-16",
+				path);
+
+	word = word_skip_mark(text);
+	word += strspn(word, BLANKS);
+	while (word[length] > ' ' && word[length] <= '~')
 		length++;
-	if (length < TOKEN_MIN || length > TOKEN_MAX ||
-	    (off_t)(start + length + strspn(text + start + length, BLANKS)) != status.st_size)
-		return complain(EXIT_FAILURE, "%s must hold one word of %d to %d ASCII characters",
-				path, TOKEN_MIN, TOKEN_MAX);
+	if (word[length] && !strchr(BLANKS, word[length]))
+		return complain(EXIT_FAILURE,
+				"%s: byte %td is 0x%02x, which is not printable ASCII", path,
+				word + length - text + 1, (unsigned char)word[length]);
+	if (word[length + strspn(word + length, BLANKS)] || size != status.st_size)
+		return complain(EXIT_FAILURE, "%s must hold one word, and has more", path);
+	if (length < TOKEN_MIN || length > TOKEN_MAX)
+		return complain(EXIT_FAILURE,
+				"%s must hold one word of %d to %d characters, not %zu", path,
+				TOKEN_MIN, TOKEN_MAX, length);
 	*token = (struct bearer_token){};
-	memcpy(token->text, text + start, length);
+	memcpy(token->text, word, length);
 	return 0;
 }
 
@@ -60,7 +73,8 @@ bool token_matches(const struct bearer_token *token, const char *header)
 	if (!*token->text || strncasecmp(header, SCHEME, strlen(SCHEME)))
 		return false;
 	header += strlen(SCHEME);
-	header += strspn(header, " ");
+	/* Prometheus sends its copy of the file as it is, with any byte order mark. */
+	header = word_skip_mark(header + strspn(header, " "));
 	if (strlen(header) > TOKEN_MAX)
 		return false;
 	memcpy(shown.text, header, strlen(header));

@@ -82,15 +82,15 @@ static double look_up(void *data, const char *name)
 		miss(result, earlier->missing);
 		return earlier->value;
 	}
-	if (!strcmp(name, "wall_ns"))
+	if (!strcasecmp(name, "wall_ns"))
 		return sample->jobs_only ? miss(result, name) : sample->wall_ns;
-	if (!strcmp(name, "engines"))
+	if (!strcasecmp(name, "engines"))
 		return sample->device->nr_engines;
-	if (!strcmp(name, "jobs"))
+	if (!strcasecmp(name, "jobs"))
 		return sample->valid & NPUPMU_HAS_JOBS ? sample->jobs : miss(result, name);
-	if (!strcmp(name, "queue_ns"))
+	if (!strcasecmp(name, "queue_ns"))
 		return sample->valid & NPUPMU_HAS_QUEUE ? sample->queue_ns : miss(result, name);
-	if (strcmp(name, "busy_ns"))
+	if (strcasecmp(name, "busy_ns"))
 		return event_value(evaluation, name);
 
 	if (sample->device->timing != NPUPMU_TIMING_EXACT || sample->faults.untimed)

@@ -179,7 +179,8 @@ const struct npupmu_event *sample_event(const struct metric_sample *sample, cons
 		const struct npupmu_event *event = &sample->recorded[i];
 
 		if (event->device == sample->device->number &&
-		    (!strcmp(event->name, name) || (event->alias && !strcmp(event->alias, name))))
+		    (!strcasecmp(event->name, name) ||
+		     (event->alias && !strcasecmp(event->alias, name))))
 			return event;
 	}
 	return NULL;
@@ -198,8 +199,8 @@ bool definition_applies(const struct definition *definition, const struct metric
 				return false;
 		} else if (*word) {
 			has_pattern = true;
-			matched |= !fnmatch(word, device->driver, 0) ||
-				   !fnmatch(word, device->name, 0);
+			matched |= !fnmatch(word, device->driver, FNM_CASEFOLD) ||
+				   !fnmatch(word, device->name, FNM_CASEFOLD);
 		}
 	}
 	return matched || !has_pattern;

@@ -82,8 +82,8 @@ static double named(struct parser *parser, size_t length)
 
 	if (!take(parser, '('))
 		return formula->look_up ? formula->look_up(formula->data, name) : NAN;
-	if (!strcmp(name, "min") || !strcmp(name, "max"))
-		return extreme(parser, !strcmp(name, "max"));
+	if (!strcasecmp(name, "min") || !strcasecmp(name, "max"))
+		return extreme(parser, !strcasecmp(name, "max"));
 	parser->at = start;
 	return fail(parser, "the only functions are min and max");
 }

@@ -48,7 +48,7 @@ static bool load_file(struct metrics *metrics, const char *path)
 
 static int is_metrics_file(const struct dirent *entry)
 {
-	return !fnmatch("*.metrics", entry->d_name, FNM_PERIOD);
+	return !fnmatch("*.metrics", entry->d_name, FNM_PERIOD | FNM_CASEFOLD);
 }
 
 static bool load_configured(struct metrics *metrics)

@@ -120,10 +120,9 @@ static int open_reader(struct recorder *recorder, const struct event_names *coun
 	}
 	if (options->cgroup) {
 		wanted.filter = NPUPMU_FILTER_CGROUP;
-		wanted.target = open(options->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		wanted.target = target_open_cgroup(options->cgroup);
 		if (wanted.target < 0)
-			return complain(EXIT_FAILURE, "cannot open the cgroup %s: %m",
-					options->cgroup);
+			return EXIT_FAILURE;
 	} else if (!options->all) {
 		wanted.filter = NPUPMU_FILTER_PROCESS_TREE;
 		wanted.target = options->pid ? (pid_t)options->pid : recorder->target.keeper.pid;

@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "escape.h"
 #include "record.h"
+#include "words.h"
 
 #define DEFAULT_STACK_SIZE 16384
 #define DEFAULT_SENSORS_MS 200
@@ -12,7 +13,7 @@
 
 static const char usage[] =
 	"Usage: npustat record [OPTION...] [--] COMMAND [ARGUMENT...]\n"
-	"       npustat record [OPTION...] -p PID|--cgroup DIR|-a [-- COMMAND [ARGUMENT...]]\n"
+	"       npustat record [OPTION...] -p PID|--cgroup PATH|-a [-- COMMAND [ARGUMENT...]]\n"
 	"Record every job of a command and its descendants, for npustat report. It needs no\n"
 	"privilege, and returns the command's exit status.\n"
 	"\n"
@@ -21,7 +22,7 @@ static const char usage[] =
 	"  --stack-size BYTES  how much of a stack to unwind (16384); implies -g\n"
 	"  --sample EVENT/N    note where a job has got to after every N of EVENT\n"
 	"  -p, --pid PID       record that process and its descendants instead,\n"
-	"  --cgroup DIR        or that cgroup and those below it,\n"
+	"  --cgroup PATH       or that cgroup and those below it,\n"
 	"  -a, --all           or all that you may see, until COMMAND ends or you interrupt\n"
 	"  --device DEVICE     only this device, by name or number\n"
 	"  --class npu|gpu     only the devices of that class\n"
@@ -41,6 +42,8 @@ static int parse_sample(struct record_options *options, char *text)
 	char *slash = strrchr(text, '/');
 	struct event_names event = {};
 
+	if (options->sample_event)
+		return complain(EXIT_USAGE, "--sample takes one event");
 	if (!slash || slash == text)
 		return complain(EXIT_USAGE, "--sample takes EVENT/N, as in cycles/100000, not '%s'",
 				text);
@@ -60,7 +63,7 @@ static int parse_option(struct record_options *options, int option, char **argv)
 	case 'S':
 		return parse_sample(options, optarg);
 	case 'p':
-		return args_number("-p", optarg, 1, INT32_MAX, &options->pid);
+		return args_pid(optarg, &options->pid);
 	case 'Z':
 		options->stacks = true;
 		return args_number("--stack-size", optarg, 64, 65536, &options->stack_size);
@@ -80,18 +83,15 @@ static int parse_option(struct record_options *options, int option, char **argv)
 		options->quiet = true;
 		return 0;
 	case 'G':
-		options->cgroup = optarg;
-		return 0;
+		return args_text("--cgroup", optarg, &options->cgroup);
 	case 'o':
 		options->output = optarg;
 		return strcmp(optarg, "-") ? 0 :
 					     complain(EXIT_USAGE, "-o takes a file's name, not -");
 	case 'C':
-		options->device_class = optarg;
-		return 0;
+		return args_text("--class", word_lower(optarg), &options->device_class);
 	case 'D':
-		options->device = optarg;
-		return 0;
+		return args_text("--device", optarg, &options->device);
 	case 'h':
 		fputs(usage, stdout);
 		return ARGS_HELPED;
@@ -138,6 +138,6 @@ int record_parse_options(struct record_options *options, int argc, char **argv)
 	if (!targets && !options->command)
 		return complain(
 			EXIT_USAGE,
-			"give a command, -p PID, --cgroup DIR or -a; try npustat record --help");
+			"give a command, -p PID, --cgroup PATH or -a; try npustat record --help");
 	return 0;
 }

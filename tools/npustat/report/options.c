@@ -8,6 +8,7 @@
 #include "commands.h"
 #include "escape.h"
 #include "report.h"
+#include "words.h"
 
 #define NS_PER_US 1000
 /* Above every character. */
@@ -80,14 +81,15 @@ static int take_option(struct report_options *options, int option, char **argv)
 	case VIEW_OPTION(VIEW_ROWS)... VIEW_OPTION(VIEW_DIFF):
 		return choose_view(options, option - VIEW_OPTION(0));
 	case EXPORT_OPTION(EXPORT_PERFETTO)... EXPORT_OPTION(EXPORT_HTML):
-		options->exports[option - EXPORT_OPTION(0)] = optarg;
-		return choose_view(options, VIEW_EXPORTS);
+		status = args_text("each kind of file", optarg,
+				   &options->exports[option - EXPORT_OPTION(0)]);
+		return status ?: choose_view(options, VIEW_EXPORTS);
 	case EXPORT_OPTION(EXPORT_FOLDED):
 		options->exports[EXPORT_FOLDED] = "-";
-		options->folded_weight = optarg;
+		options->folded_weight = optarg ? word_event(optarg) : NULL;
 		return choose_view(options, VIEW_EXPORTS);
 	case 'b':
-		options->grouping.by_range = !strcmp(optarg, "range");
+		options->grouping.by_range = !strcmp(word_lower(optarg), "range");
 		if (options->grouping.by_range || !strcmp(optarg, "kernel"))
 			return 0;
 		return complain(EXIT_USAGE, "--by takes kernel or range, not '%s'", optarg);
@@ -100,11 +102,9 @@ static int take_option(struct report_options *options, int option, char **argv)
 		options->burst_pause_ns *= NS_PER_US;
 		return status;
 	case 's':
-		options->sort = optarg;
-		return 0;
+		return args_text("--sort", word_event(optarg), &options->sort);
 	case 'c':
-		options->compare = optarg;
-		return 0;
+		return args_text("--compare", word_event(optarg), &options->compare);
 	case 't':
 		return args_decimal("--threshold takes a percentage from 0 up", optarg, "%", 0,
 				    DBL_MAX, &options->threshold);

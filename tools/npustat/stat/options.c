@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "escape.h"
 #include "stat.h"
+#include "words.h"
 
 static const char usage[] =
 	"Usage: npustat stat [OPTION...] [--] COMMAND [ARGUMENT...]\n"
@@ -50,7 +51,7 @@ static int parse_option(struct stat_options *options, int option, char **argv)
 	case 'r':
 		return args_number("-r", optarg, 1, 1000000, &options->repeats);
 	case 'p':
-		return args_number("-p", optarg, 1, INT32_MAX, &options->pid);
+		return args_pid(optarg, &options->pid);
 	case 'W':
 		return args_number("--wait", optarg, 0, 86400, &options->wait_s);
 	case 'M':
@@ -59,14 +60,11 @@ static int parse_option(struct stat_options *options, int option, char **argv)
 		options->passes = true;
 		return 0;
 	case 'D':
-		options->device = optarg;
-		return 0;
+		return args_text("--device", optarg, &options->device);
 	case 'C':
-		options->device_class = optarg;
-		return 0;
+		return args_text("--class", word_lower(optarg), &options->device_class);
 	case 'o':
-		options->output = optarg;
-		return 0;
+		return args_text("-o", optarg, &options->output);
 	case REPORT_JSON:
 	case REPORT_CSV:
 		return args_format(&options->format, option);

@@ -178,7 +178,8 @@ static int measure(struct runner *runner)
 	int status;
 
 	stat_begin_run(state);
-	watch_begin(&state->watch, followed_pid(runner), state->catalog.query.device);
+	watch_begin(&state->watch, followed_pid(runner), state->catalog.query.device,
+		    state->options.device_class);
 	runner->run.start_ns = clock_now_ns();
 	target_release(&runner->target);
 	status = await_target(runner);

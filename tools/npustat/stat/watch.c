@@ -3,6 +3,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "cli/catalog.h"
 #include "cli/clock.h"
 #include "cli/roots.h"
 #include "watch.h"
@@ -192,11 +193,12 @@ static void sample(struct watch *watch)
 	watch->due_ns = clock_now_ns() + (pause > cost ? pause : cost);
 }
 
-void watch_begin(struct watch *watch, pid_t root, uint32_t device)
+void watch_begin(struct watch *watch, pid_t root, uint32_t device, const char *device_class)
 {
 	struct npupmu_options options = { .proc_root = roots_own_proc(), .rescan_ns = 1 };
 
-	roots_open(&options, &watch->npu);
+	if (!roots_open(&options, &watch->npu))
+		choose_class(watch->npu, device_class);
 	watch->query = (struct npupmu_query){ .size = sizeof(watch->query), .device = device };
 	watch->proc = options.proc_root;
 	watch->root = root;

@@ -53,8 +53,8 @@ struct watch {
 	uint64_t start_ns, last_ns, due_ns, asleep_ns;
 };
 
-/* Follows @root and its descendants, on the device with that number or on all. */
-void watch_begin(struct watch *watch, pid_t root, uint32_t device);
+/* Follows @root and its descendants, on the device with that number, or on all of the class. */
+void watch_begin(struct watch *watch, pid_t root, uint32_t device, const char *device_class);
 /* Samples if that is due, and returns the milliseconds until it next is. */
 int watch_step(struct watch *watch);
 void watch_end(struct watch *watch);

@@ -12,6 +12,7 @@
 #include "escape.h"
 #include "options.h"
 #include "suggest.h"
+#include "words.h"
 
 #define TRY_HELP "; try npustat top --help"
 
@@ -108,16 +109,19 @@ static int parse_events(struct npupmu *npu, char *list, struct sampling *samplin
 	const struct npupmu_event *event;
 	struct catalog catalog = {};
 	int status = EXIT_SUCCESS;
-	const char *name;
+	struct event_names names = {};
+	const char *const *name;
 
+	if (args_events(&names, list))
+		return EXIT_USAGE;
 	if (catalog_refresh(&catalog, npu))
 		return complain(EXIT_FAILURE, "%s; try npustat doctor", npupmu_error(npu));
 
 	sampling->chosen = true;
-	while (!status && (name = strsep(&list, ","))) {
-		event = npupmu_events_find(catalog.events, 0, name);
+	for (name = names.names; !status && *name; name++) {
+		event = npupmu_events_find(catalog.events, 0, *name);
 		if (!event)
-			status = catalog_complain_no_event(&catalog, name);
+			status = catalog_complain_no_event(&catalog, *name);
 		/* The others have columns of their own. */
 		else if (event->flags & NPUPMU_EVENT_HARDWARE &&
 			 !event_set_add(&sampling->events, event->name))
@@ -148,30 +152,43 @@ static int parse_device(struct npupmu *npu, const char *text, struct view_option
 {
 	const struct npupmu_device *device;
 	struct npupmu_devices *devices;
-	uint64_t number;
 	int status;
 
 	if (npupmu_devices_list(npu, NULL, &devices))
 		return complain(EXIT_FAILURE, "%s; try npustat doctor", npupmu_error(npu));
 
-	device = npupmu_devices_find(devices, text);
-	if (!device && parse_whole(text, &number) && number <= UINT32_MAX)
-		device = npupmu_devices_find_number(devices, number);
+	device = word_device(devices, text);
 	status = device ? copy_text(view->device, sizeof(view->device), device->name, "name") :
 			  complain_no_device(devices, text);
 	npupmu_devices_free(devices);
 	return status;
 }
 
+/* A column goes by its name or by its heading, which for a counter ends in /s. */
+static int parse_sort(char *text, struct view_options *view)
+{
+	const char *name = column_titled(text);
+	char *slash = strrchr(text, '/');
+
+	if (!name && slash && !strcasecmp(slash, "/s"))
+		*slash = '\0';
+	return copy_text(view->sort, sizeof(view->sort), name ?: word_event(text), "column's name");
+}
+
+static int parse_filter(char *text, struct view_options *view)
+{
+	if (*view->filter)
+		return complain(EXIT_USAGE, "--filter takes one text");
+	return copy_text(view->filter, sizeof(view->filter),
+			 word_is_below_mount(text) ? word_cgroup(text) : text, "filter");
+}
+
 static int refuse_sort(struct suggestions *near)
 {
-	const char *name = column_titled(near->typed);
 	char all[256] = "choose ";
+	const char *name;
 	size_t i;
 
-	if (name)
-		return complain(EXIT_USAGE, "to sort by the column headed '%s', use -s %s",
-				near->typed, name);
 	for (i = 0; (name = column_name(i)); i++)
 		snprintf(all + strlen(all), sizeof(all) - strlen(all), "%s, ", name);
 	snprintf(all + strlen(all), sizeof(all) - strlen(all), "or a counter that is shown");
@@ -229,19 +246,17 @@ static int take_option(struct npupmu *npu, int option, struct top_options *optio
 	case 'e':
 		return parse_events(npu, optarg, &options->sampling);
 	case 'g':
-		return parse_grouping(optarg, &view->grouping);
+		return parse_grouping(word_lower(optarg), &view->grouping);
 	case 's':
-		return copy_text(view->sort, sizeof(view->sort), optarg, "column's name");
+		return parse_sort(optarg, view);
 	case 'r':
 		view->reversed = true;
 		return EXIT_SUCCESS;
 	case 'f':
-		return copy_text(view->filter, sizeof(view->filter), optarg, "filter");
+		return parse_filter(optarg, view);
 	case OPTION_CLASS:
-		options->sampling.device_class = optarg;
-		return choose_class(npu, optarg);
-	case OPTION_DEVICE:
-		return parse_device(npu, optarg, view);
+		return args_text("--class", word_lower(optarg), &options->sampling.device_class) ?:
+			       choose_class(npu, optarg);
 	default:
 		return set_format(options, option);
 	}
@@ -250,6 +265,7 @@ static int take_option(struct npupmu *npu, int option, struct top_options *optio
 int top_parse(struct npupmu *npu, int argc, char **argv, struct top_options *options)
 {
 	int option, status = EXIT_SUCCESS;
+	const char *device = NULL;
 	bool once = false;
 
 	*options = (struct top_options){ .sampling.interval_ns = NS_PER_S, .view.sort = "busy" };
@@ -270,9 +286,14 @@ int top_parse(struct npupmu *npu, int argc, char **argv, struct top_options *opt
 			status = complain(EXIT_USAGE, "%s needs a value" TRY_HELP, word);
 		else if (option == OPTION_ONCE)
 			once = true;
+		else if (option == OPTION_DEVICE)
+			status = args_text("--device", optarg, &device);
 		else
 			status = take_option(npu, option, options);
 	}
+	/* Only now, since --class may come after it. */
+	if (!status && device)
+		status = parse_device(npu, device, &options->view);
 	if (status)
 		return status;
 	if (optind < argc)
