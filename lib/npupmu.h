@@ -130,6 +130,11 @@ enum npupmu_valid {
 #define NPUPMU_JOB_NAME_SIZE	32
 #define NPUPMU_DEVICE_NAME_SIZE 64
 #define NPUPMU_PATH_SIZE	1024
+/*
+ * The names of jobs and ranges are kept whole up to this size. Wherever a name does not fit, it is
+ * shortened to its start, a '~' and a hash of all of it, so different names stay different.
+ */
+#define NPUPMU_WHOLE_NAME_SIZE 4097
 
 /* Whose a context, a job or a watcher is. Fixed. */
 struct npupmu_owner {
@@ -420,6 +425,7 @@ struct npupmu_active_job {
 	struct npupmu_owner owner;
 	uint64_t age_ns;  /* NPUPMU_HAS_AGE: since it was submitted */
 	uint64_t busy_ns; /* NPUPMU_HAS_BUSY */
+	/* Shortened to NPUPMU_JOB_NAME_SIZE. */
 	const char *name;
 	uint32_t tid; /* NPUPMU_HAS_TID */
 };
@@ -455,6 +461,8 @@ enum npupmu_reader_flags {
 	NPUPMU_READER_WHOLE_DEVICE = 1 << 2,
 	/* Even in the background, start the counters of NPUPMU_DEVICE_COUNTS_ON_REQUEST. */
 	NPUPMU_READER_REQUEST_COUNTS = 1 << 3,
+	/* Get whole names in ranges' records, and from npupmu_reader_job_name(). */
+	NPUPMU_READER_WHOLE_NAMES = 1 << 4,
 };
 
 /* Each is a bit, so that they also make a set. */
@@ -524,7 +532,7 @@ struct npupmu_job {
 	int32_t status;
 	uint32_t nr_counts;
 	const struct npupmu_count *counts;
-	/* May be empty. */
+	/* May be empty, or shortened: see npupmu_reader_job_name(). */
 	char name[NPUPMU_JOB_NAME_SIZE];
 };
 
@@ -702,6 +710,13 @@ int npupmu_reader_wait(struct npupmu_reader *reader, int64_t timeout_ns);
  */
 int npupmu_reader_read(struct npupmu_reader *reader, const struct npupmu_record **records,
 		       size_t max);
+/*
+ * The name of a job from the latest read, which lasts until the next. With
+ * NPUPMU_READER_WHOLE_NAMES it is whole, unless the job was submitted before the reader
+ * was opened or the ring had no room for the name. Otherwise it is @job->name.
+ */
+const char *npupmu_reader_job_name(const struct npupmu_reader *reader,
+				   const struct npupmu_job *job);
 
 /* Zeroes the totals, apart from losses, and takes only jobs submitted from now on. */
 int npupmu_reader_start(struct npupmu_reader *reader);
@@ -750,7 +765,10 @@ void npupmu_measure_close(struct npupmu_measure *measure);
 
 /* Ranges: names for the jobs that are submitted between two points */
 
-/* A longer name is cut, and ends in "...". Ranges nested too deep show as one of that name. */
+/*
+ * Readers without NPUPMU_READER_WHOLE_NAMES get names shortened to this size.
+ * Ranges that are nested too deep show as one that is called "...".
+ */
 #define NPUPMU_RANGE_NAME_SIZE 128
 
 /*

@@ -20,6 +20,15 @@ struct range_stack {
 	uint64_t excess_key;
 };
 
+/* A stack's names as the kernel takes them: see struct npu_pmu_ranges. */
+struct range_list {
+	char names[NPU_PMU_MAX_RANGES_SIZE];
+	size_t size;
+	/* For free(). NULL if those are whole. */
+	char *whole;
+	size_t whole_size;
+};
+
 /* Both return the number of other open ranges with that key; the removal, or -ENOENT. */
 int range_stack_add(struct range_stack *stack, uint64_t key, const char *name, bool for_workers);
 int range_stack_remove(struct range_stack *stack, uint64_t key);
@@ -31,7 +40,7 @@ static inline bool range_stack_empty(const struct range_stack *stack)
 }
 
 bool range_stack_for_workers(const struct range_stack *stack);
-/* Lists the names as the kernel takes them, and returns their size. */
-size_t range_stack_names(const struct range_stack *stack, char names[NPU_PMU_MAX_RANGES_SIZE]);
+/* May change errno. */
+void range_stack_list(const struct range_stack *stack, struct range_list *list);
 
 #endif /* LIB_RANGE_STACK_H */

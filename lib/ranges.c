@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "kernel/announce.h"
@@ -62,10 +63,15 @@ static bool paused(const struct thread *thread)
 /* Returns whether a reader wanted it. */
 static bool send_stack(struct thread *thread, const struct range_stack *stack, uint32_t scope)
 {
-	char names[NPU_PMU_MAX_RANGES_SIZE];
-	int saved_errno = errno;
-	int result = announce_ranges(scope, names, range_stack_names(stack, names));
+	int saved_errno = errno, result;
+	struct range_list list;
 
+	range_stack_list(stack, &list);
+	result = announce_ranges(scope, list.names, list.size, list.whole, list.whole_size);
+	/* An older module stays loaded after an upgrade, and takes only the first list. */
+	if (result == -E2BIG)
+		result = announce_ranges(scope, list.names, list.size, NULL, 0);
+	free(list.whole);
 	errno = saved_errno;
 	thread->pause_ms = pause_after(result);
 	thread->pause_start_ms = now_ms();

@@ -136,6 +136,11 @@ static int set_up(struct npupmu_reader *reader, const struct npupmu_reader_optio
 
 	plan_ring(options, &setup);
 	err = cdev_setup(reader->handle, reader->fd, &setup);
+	if (err == -EINVAL && setup.flags & NPU_PMU_READER_WHOLE_NAMES) {
+		/* An older module stays loaded after an upgrade, and has no whole names to give. */
+		setup.flags &= ~NPU_PMU_READER_WHOLE_NAMES;
+		err = cdev_setup(reader->handle, reader->fd, &setup);
+	}
 	if (err || !setup.ring_size)
 		return err;
 
@@ -198,6 +203,7 @@ void npupmu_reader_close(struct npupmu_reader *reader)
 	cdev_unmap(&reader->ring);
 	if (reader->fd >= 0)
 		close(reader->fd);
+	names_free(&reader->ring.names);
 	free(reader->ring.batch);
 	free(reader);
 }
@@ -250,6 +256,11 @@ int npupmu_reader_read(struct npupmu_reader *reader, const struct npupmu_record 
 
 	count = ring_read(&reader->ring, &reader->columns, records, max);
 	return count < 0 ? fail_corrupt(reader) : count;
+}
+
+const char *npupmu_reader_job_name(const struct npupmu_reader *reader, const struct npupmu_job *job)
+{
+	return names_find(&reader->ring.names, job);
 }
 
 int npupmu_reader_start(struct npupmu_reader *reader)

@@ -13,6 +13,13 @@
 #define NPU_PMU_JOB_NAME_SIZE	 32
 #define NPU_PMU_PATH_SIZE	 1024
 
+/*
+ * The names of jobs and ranges are kept whole up to this size. Wherever a name does not fit, it
+ * is shortened to its start, in whole UTF-8 characters, a '~' and a hash of all of it in
+ * hexadecimal. So different names stay different, and a name is the same on every machine.
+ */
+#define NPU_PMU_WHOLE_NAME_SIZE 4097
+
 enum npu_pmu_class {
 	NPU_PMU_CLASS_NPU = 1,
 	NPU_PMU_CLASS_GPU = 2,

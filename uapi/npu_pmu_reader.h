@@ -29,13 +29,15 @@
 
 #define NPU_PMU_READER_PATH "/dev/npu_pmu"
 
-#define NPU_PMU_READER_MAX_EVENTS  48
-#define NPU_PMU_READER_MAX_DEVICES 255
-#define NPU_PMU_MAX_RING_SIZE	   (64U << 20)
-#define NPU_PMU_MAX_STACK_SIZE	   65536
-#define NPU_PMU_MAX_RANGES_SIZE	   1024
-#define NPU_PMU_MIN_PERIOD_NS	   10000000ULL
-#define NPU_PMU_MIN_LATENCY_NS	   100000ULL
+#define NPU_PMU_READER_MAX_EVENTS     48
+#define NPU_PMU_READER_MAX_DEVICES    255
+#define NPU_PMU_MAX_RING_SIZE	      (64U << 20)
+#define NPU_PMU_MAX_STACK_SIZE	      65536
+#define NPU_PMU_MAX_RANGES_SIZE	      1024
+#define NPU_PMU_MAX_WHOLE_RANGES_SIZE 65536
+#define NPU_PMU_RECENT_NAMES	      256
+#define NPU_PMU_MIN_PERIOD_NS	      10000000ULL
+#define NPU_PMU_MIN_LATENCY_NS	      100000ULL
 /* The most for period_ns and latency_ns: an hour. */
 #define NPU_PMU_MAX_INTERVAL_NS 3600000000000ULL
 
@@ -71,6 +73,11 @@ enum npu_pmu_reader_flags {
 	NPU_PMU_READER_WHOLE_DEVICE = 1 << 2,
 	/* Have such a device count even for a background reader. */
 	NPU_PMU_READER_REQUEST_COUNTS = 1 << 3,
+	/*
+	 * Get NAME records if JOB records are wanted, and the whole names in RANGES records.
+	 * Names that would take more than a quarter of the ring stay shortened.
+	 */
+	NPU_PMU_READER_WHOLE_NAMES = 1 << 4,
 };
 
 /*
@@ -104,7 +111,7 @@ struct npu_pmu_setup {
 	/* Pointer to __u32 event ids. Records and totals give the counts in this order. */
 	__u64 events;
 	__u32 nr_events;
-	/* The records wanted: NPU_PMU_RECORD_MASK() of any type but PAD and LOST. */
+	/* The records wanted: NPU_PMU_RECORD_MASK() of any type but PAD, LOST and NAME. */
 	__u32 records;
 
 	/* enum npu_pmu_filter. A PID or thread id is in the opener's namespace; 0 is the caller. */
@@ -231,6 +238,14 @@ struct npu_pmu_ranges {
 	/* Up to NPU_PMU_MAX_RANGES_SIZE; 0 for no range. */
 	__u32 names_size;
 	__u32 pad;
+
+	/*
+	 * If those had to be shortened, the list that readers with NPU_PMU_READER_WHOLE_NAMES
+	 * get in their place. Its size is up to NPU_PMU_MAX_WHOLE_RANGES_SIZE, or 0 for none.
+	 */
+	__u64 whole_names;
+	__u32 whole_names_size;
+	__u32 pad2;
 };
 
 #define NPU_PMU_RANGES_SIZE_V1 24
@@ -282,6 +297,7 @@ enum npu_pmu_record_type {
 	NPU_PMU_RECORD_SUBMIT = 7,
 	NPU_PMU_RECORD_MAPPING = 8,
 	NPU_PMU_RECORD_SAMPLE = 9,
+	NPU_PMU_RECORD_NAME = 10,
 };
 
 #define NPU_PMU_RECORD_MASK(type) (1U << (type))
@@ -352,8 +368,20 @@ struct npu_pmu_record_job {
 	/* enum npu_pmu_job_flags */
 	__u16 flags;
 	__u16 nr_counts;
-	/* Text like the command; may be empty. */
+	/* Text like the command; may be empty, or shortened. */
 	char name[NPU_PMU_JOB_NAME_SIZE];
+};
+
+/*
+ * What a shortened name stands for in one context's JOB records. It is written when such a job is
+ * submitted, unless the reader's last NPU_PMU_RECENT_NAMES records of this type have said it.
+ * These are dropped once the ring is half full, and then tried again with the next such job.
+ * The variable part is the name, in up to NPU_PMU_WHOLE_NAME_SIZE bytes with its NUL.
+ */
+struct npu_pmu_record_name {
+	struct npu_pmu_record header;
+	__u64 context;
+	char shortened[NPU_PMU_JOB_NAME_SIZE];
 };
 
 /*

@@ -13,11 +13,12 @@
 
 #define NPUSIM_MAX_OPS 256
 /* Jobs of one open file that have been submitted and not yet waited for. */
-#define NPUSIM_MAX_JOBS	     4096
-#define NPUSIM_MAX_DIMENSION 65536
-#define NPUSIM_MAX_TILE	     1024
-#define NPUSIM_MAX_AMOUNT    0x100000000000ULL
-#define NPUSIM_NAME_SIZE     32
+#define NPUSIM_MAX_JOBS	       4096
+#define NPUSIM_MAX_DIMENSION   65536
+#define NPUSIM_MAX_TILE	       1024
+#define NPUSIM_MAX_AMOUNT      0x100000000000ULL
+#define NPUSIM_NAME_SIZE       32
+#define NPUSIM_MAX_NAME_LENGTH 131072
 
 enum npusim_op_type {
 	/* Do nothing for args[0] cycles. */
@@ -59,6 +60,16 @@ struct npusim_submit {
 	char name[NPUSIM_NAME_SIZE];
 };
 
+/* A submission whose name does not fit in ->submit.name, which must be empty. */
+struct npusim_submit_named {
+	/* Its size is its own. */
+	struct npusim_submit submit;
+	/* Pointer to up to NPUSIM_MAX_NAME_LENGTH bytes, with no NUL. */
+	__u64 name;
+	__u32 name_length;
+	__u32 pad;
+};
+
 /* Waits for the job to end and frees its handle. */
 struct npusim_wait {
 	__u32 size;
@@ -71,8 +82,9 @@ struct npusim_wait {
 };
 
 /* 'd' and 0x40 are DRM's ioctl type and the start of its drivers' range. */
-#define NPUSIM_IOCTL_INFO   _IOWR('d', 0x40, struct npusim_info)
-#define NPUSIM_IOCTL_SUBMIT _IOWR('d', 0x41, struct npusim_submit)
-#define NPUSIM_IOCTL_WAIT   _IOWR('d', 0x42, struct npusim_wait)
+#define NPUSIM_IOCTL_INFO	  _IOWR('d', 0x40, struct npusim_info)
+#define NPUSIM_IOCTL_SUBMIT	  _IOWR('d', 0x41, struct npusim_submit)
+#define NPUSIM_IOCTL_WAIT	  _IOWR('d', 0x42, struct npusim_wait)
+#define NPUSIM_IOCTL_SUBMIT_NAMED _IOWR('d', 0x43, struct npusim_submit_named)
 
 #endif /* _UAPI_NPUSIM_H */

@@ -58,9 +58,12 @@ the process and of the forking thread, and may end them.
 
 ## Limits
 
-A name of over 127 bytes is cut, and ends in "...". Ranges past the first 64 of a
-stack, or past 1020 bytes of names with their NULs, show as one range "...". They
-must still be ended.
+A name is kept whole up to 4096 bytes, and a stack's long names up to 55 KiB in all.
+Past that a name is shortened to its start, a "~" and a hash, and stays distinct.
+Ranges past the first 64 of a stack show as one range "...", and must still be ended.
+
+A reader without *NPUPMU_READER_WHOLE_NAMES* gets names shortened to 127 bytes, and
+"..." for the ranges past 1020 bytes of names with their NULs.
 
 ## NVTX
 

@@ -18,6 +18,8 @@ int npupmu_reader_fd(const struct npupmu_reader *reader);
 int npupmu_reader_wait(struct npupmu_reader *reader, int64_t timeout_ns);
 int npupmu_reader_read(struct npupmu_reader *reader,
         const struct npupmu_record **records, size_t max);
+const char *npupmu_reader_job_name(const struct npupmu_reader *reader,
+        const struct npupmu_job *job);
 
 int npupmu_reader_start(struct npupmu_reader *reader);
 int npupmu_reader_stop(struct npupmu_reader *reader);
@@ -60,6 +62,17 @@ its end, as when it ran on several cores at once.
 A full ring drops records and never holds up a job. *NPUPMU_RECORD_LOST* then
 says how many; it comes before the next record that fits, or after the next
 wait or poll.
+
+## Names
+
+A job's _name_ holds 31 bytes. A longer one is shortened to its start, a "~" and a
+hash of all of it, so different names stay different.
+
+With *NPUPMU_READER_WHOLE_NAMES* in _flags_, names are whole up to 4096 bytes: those
+of ranges in their records, and that of a job from the latest read through
+*npupmu_reader_job_name*(). Its result lasts until the next read. It is the job's
+own _name_ if the job was submitted before the reader was opened, or if the ring
+had no room for the whole one.
 
 ## Profiling
 

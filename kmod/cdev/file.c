@@ -141,28 +141,48 @@ static int window_ioctl(struct npu_reader *reader, bool start, unsigned long arg
 	return 0;
 }
 
+/* Returns a list of names for kvfree(), or an error. */
+static char *copy_names(u64 from, u32 size, u32 max_size)
+{
+	char *names;
+
+	if (size > max_size)
+		return ERR_PTR(-EINVAL);
+	names = vmemdup_user(u64_to_user_ptr(from), size);
+	if (IS_ERR(names) || !size || !names[size - 1])
+		return names;
+	kvfree(names);
+	return ERR_PTR(-EINVAL);
+}
+
 static int ranges_ioctl(void __user *arg)
 {
 	struct npu_pmu_ranges given;
 	struct npu_ranges ranges;
-	char *names;
 	int result;
 
 	result = copy_sized(&given, sizeof(given), NPU_PMU_RANGES_SIZE_V1, arg);
 	if (result)
 		return result;
-	if (given.pad || given.scope > NPU_PMU_RANGE_THREAD_AND_WORKERS ||
-	    given.names_size > NPU_PMU_MAX_RANGES_SIZE)
+	if (given.pad || given.pad2 || given.scope > NPU_PMU_RANGE_THREAD_AND_WORKERS)
 		return -EINVAL;
-	names = memdup_user(u64_to_user_ptr(given.names), given.names_size);
-	if (IS_ERR(names))
-		return PTR_ERR(names);
 
 	ranges.scope = given.scope;
-	ranges.names = names;
 	ranges.size = given.names_size;
-	result = ranges.size && names[ranges.size - 1] ? -EINVAL : npu_listeners_ranges(&ranges);
-	kfree(names);
+	ranges.names = copy_names(given.names, ranges.size, NPU_PMU_MAX_RANGES_SIZE);
+	if (IS_ERR(ranges.names))
+		return PTR_ERR(ranges.names);
+
+	ranges.whole_size = given.whole_names_size;
+	ranges.whole_names = copy_names(given.whole_names, ranges.whole_size,
+					NPU_PMU_MAX_WHOLE_RANGES_SIZE);
+	if (IS_ERR(ranges.whole_names)) {
+		result = PTR_ERR(ranges.whole_names);
+	} else {
+		result = npu_listeners_ranges(&ranges);
+		kvfree(ranges.whole_names);
+	}
+	kvfree(ranges.names);
 	return result;
 }
 

@@ -95,11 +95,12 @@ void npu_reader_job_submitted(struct npu_listener *listener, const struct npu_pm
 void npu_reader_ranges(struct npu_listener *listener, const struct npu_ranges *ranges)
 {
 	struct npu_reader *reader = npu_reader_of(listener);
+	bool whole = ranges->whole_size && npu_reader_takes_whole(reader, ranges->whole_size);
+	unsigned int size = whole ? ranges->whole_size : ranges->size;
 	struct npu_pmu_record_ranges *record;
 
 	raw_spin_lock_irq(&reader->ring.lock);
-	record = npu_ring_reserve(&reader->ring, NPU_PMU_RECORD_RANGES, sizeof(*record),
-				  ranges->size);
+	record = npu_ring_reserve(&reader->ring, NPU_PMU_RECORD_RANGES, sizeof(*record), size);
 	if (record) {
 		npu_reader_put_identity(reader, &record->owner, &ranges->owner);
 		strscpy(record->owner.command, current->group_leader->comm,
@@ -107,8 +108,8 @@ void npu_reader_ranges(struct npu_listener *listener, const struct npu_ranges *r
 		record->time_ns = ktime_get_ns();
 		record->tid = npu_viewer_pid(&reader->viewer, task_pid(current));
 		record->scope = ranges->scope;
-		record->names_size = ranges->size;
-		memcpy(record + 1, ranges->names, ranges->size);
+		record->names_size = size;
+		memcpy(record + 1, whole ? ranges->whole_names : ranges->names, size);
 		npu_ring_commit(&reader->ring);
 	}
 	raw_spin_unlock_irq(&reader->ring.lock);

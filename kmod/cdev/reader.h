@@ -26,13 +26,17 @@ struct npu_reader {
 
 	struct npu_listener listener;
 	u32 records;
+	bool whole_names;
 	u64 period_ns;
 	u64 next_period_ns;
 	struct delayed_work period_work;
 
-	/* Its lock also guards the totals, and changes to the listener's window. */
+	/* Its lock also guards what follows, and changes to the listener's window. */
 	struct npu_ring ring;
 	struct npu_reader_totals totals;
+	/* The keys of the latest NAME records. The next takes the place of the oldest. */
+	u64 recent_names[NPU_PMU_RECENT_NAMES];
+	unsigned int oldest_name;
 };
 
 static inline struct npu_reader *npu_reader_of(struct npu_listener *listener)
@@ -43,6 +47,12 @@ static inline struct npu_reader *npu_reader_of(struct npu_listener *listener)
 static inline bool npu_reader_wants(const struct npu_reader *reader, enum npu_pmu_record_type type)
 {
 	return reader->records & NPU_PMU_RECORD_MASK(type);
+}
+
+/* Whether it gets names of @size bytes whole. They must leave room for the jobs. */
+static inline bool npu_reader_takes_whole(const struct npu_reader *reader, size_t size)
+{
+	return reader->whole_names && size <= reader->ring.size / 4;
 }
 
 static __always_inline void npu_reader_put_identity(const struct npu_reader *reader,

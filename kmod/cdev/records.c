@@ -4,6 +4,7 @@
 #include "core/bank.h"
 #include "core/cgroup_path.h"
 #include "core/charge.h"
+#include "core/name.h"
 
 static bool lacks_queue_time(const struct npu_pmu_device *dev)
 {
@@ -130,6 +131,45 @@ static void job_done(struct npu_listener *listener, const struct npu_pmu_job *jo
 	raw_spin_unlock(&reader->ring.lock);
 }
 
+static bool is_recent(const struct npu_reader *reader, const struct npu_name *name)
+{
+	unsigned int i;
+
+	for (i = 0; i < NPU_PMU_RECENT_NAMES; i++)
+		if (reader->recent_names[i] == name->key)
+			return true;
+	return false;
+}
+
+static void job_named(struct npu_listener *listener, const struct npu_pmu_job *job,
+		      const struct npu_name *name)
+{
+	struct npu_reader *reader = npu_reader_of(listener);
+	size_t size = name->length + strlen(name->mark) + 1;
+	struct npu_pmu_record_name *record = NULL;
+
+	if (!npu_reader_wants(reader, NPU_PMU_RECORD_JOB) || !npu_reader_takes_whole(reader, size))
+		return;
+
+	raw_spin_lock(&reader->ring.lock);
+	if (npu_listener_takes(listener, job) && !is_recent(reader, name))
+		record = npu_ring_reserve(&reader->ring, NPU_PMU_RECORD_NAME, sizeof(*record),
+					  size);
+	if (record) {
+		char *text = (char *)(record + 1);
+
+		record->context = job->context_id;
+		memcpy(record->shortened, job->name, sizeof(record->shortened));
+		memcpy(text, name->text, name->length);
+		memcpy(text + name->length, name->mark, size - name->length);
+		npu_ring_commit(&reader->ring);
+
+		reader->recent_names[reader->oldest_name] = name->key;
+		reader->oldest_name = (reader->oldest_name + 1) % NPU_PMU_RECENT_NAMES;
+	}
+	raw_spin_unlock(&reader->ring.lock);
+}
+
 static void job_missed(struct npu_listener *listener)
 {
 	struct npu_reader *reader = npu_reader_of(listener);
@@ -173,6 +213,7 @@ static void context_changed(struct npu_listener *listener, const struct npu_pmu_
 
 const struct npu_listener_ops npu_reader_listener_ops = {
 	.job_done = job_done,
+	.job_named = job_named,
 	.job_missed = job_missed,
 	.context = context_changed,
 	.sample = npu_reader_sample,

@@ -74,7 +74,8 @@ void *npu_ring_reserve(struct npu_ring *ring, enum npu_pmu_record_type type, siz
 		       size_t tail_size)
 {
 	u32 size = ALIGN(fixed_size + tail_size, 8);
-	bool yields = type == NPU_PMU_RECORD_RANGES || type == NPU_PMU_RECORD_MAPPING;
+	bool yields = type == NPU_PMU_RECORD_RANGES || type == NPU_PMU_RECORD_MAPPING ||
+		      type == NPU_PMU_RECORD_NAME;
 	void *record = NULL;
 
 	lockdep_assert_held(&ring->lock);

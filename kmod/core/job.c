@@ -15,6 +15,7 @@
 #include "core/handle.h"
 #include "core/listener.h"
 #include "core/meter.h"
+#include "core/name.h"
 #include "core/trace.h"
 
 /* In an interrupt, current is a bystander. A kernel thread does many owners' work. */
@@ -157,20 +158,13 @@ static __always_inline bool is_submitted(const struct npu_pmu_job *job)
 	return !WARN_ON_ONCE(!job->engine);
 }
 
-static __always_inline void set_name(struct npu_pmu_job *job, const char *name)
-{
-	memset(job->name, 0, sizeof(job->name));
-	if (name)
-		strscpy(job->name, name, sizeof(job->name));
-}
-
 /**
  * npu_pmu_job_submit() - report that the current task has submitted a job
  * @job: the job
  * @handle: its device
  * @engine: index of the engine that will run it
  * @client: tells apart the open files of the device; or NPU_PMU_KERNEL_CLIENT
- * @name: optional; cut to NPU_PMU_JOB_NAME_SIZE
+ * @name: optional, of any length; it is not used after the call
  *
  * Call it before the job can start, and npu_pmu_job_done() whatever becomes of it.
  */
@@ -178,12 +172,15 @@ void npu_pmu_job_submit(struct npu_pmu_job *job, struct npu_pmu_device *handle, 
 			u64 client, const char *name)
 {
 	struct npu_pmu_device *dev;
+	bool shortened;
 
 	rcu_read_lock();
 	dev = npu_handle_find(handle);
 	if (dev && npu_has_engine(dev, engine)) {
-		set_name(job, name);
+		shortened = npu_name_copy(job->name, name);
 		capture(job, dev, &dev->engines[engine], client);
+		if (unlikely(shortened))
+			npu_name_tell_listeners(job, name);
 		trace_npu_job_submit(job);
 	} else {
 		job->device = NULL;
@@ -209,7 +206,7 @@ void npu_pmu_job_capture(struct npu_pmu_job *job, struct npu_pmu_device *handle,
 	rcu_read_lock();
 	dev = npu_handle_find(handle);
 	if (dev) {
-		set_name(job, NULL);
+		npu_name_copy(job->name, NULL);
 		capture(job, dev, NULL, client);
 	} else {
 		job->device = NULL;
@@ -226,19 +223,23 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_capture);
  */
 void npu_pmu_job_submit_captured(struct npu_pmu_job *job, unsigned int engine, const char *name)
 {
+	char copy[NPU_PMU_JOB_NAME_SIZE];
 	struct npu_pmu_device *dev;
+	bool shortened, sound;
 	unsigned long flags;
-	bool sound;
 
+	shortened = npu_name_copy(copy, name);
 	rcu_read_lock();
 	dev = lock_job(job, &flags);
 	if (dev) {
 		sound = !WARN_ON_ONCE(job->engine) && npu_has_engine(dev, engine);
 		if (sound) {
 			job->engine = &dev->engines[engine];
-			set_name(job, name);
+			memcpy(job->name, copy, sizeof(copy));
 		}
 		npu_device_unlock(dev, flags);
+		if (sound && unlikely(shortened))
+			npu_name_tell_listeners(job, name);
 		if (sound)
 			trace_npu_job_submit(job);
 	}

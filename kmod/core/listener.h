@@ -7,6 +7,7 @@
 #include "core/request.h"
 
 struct npu_listener;
+struct npu_name;
 
 /* The ranges that the current task says it is in. */
 struct npu_ranges {
@@ -14,6 +15,9 @@ struct npu_ranges {
 	enum npu_pmu_range_scope scope;
 	const char *names;
 	unsigned int size;
+	/* The same with nothing shortened, unless @whole_size is 0. */
+	const char *whole_names;
+	unsigned int whole_size;
 };
 
 struct npu_sample {
@@ -28,6 +32,9 @@ struct npu_listener_ops {
 	/* For any job of its contexts: it asks npu_listener_takes() under its own lock. */
 	void (*job_done)(struct npu_listener *listener, const struct npu_pmu_job *job,
 			 enum npu_sight sight);
+	/* Likewise, when one is submitted whose name had to be shortened. */
+	void (*job_named)(struct npu_listener *listener, const struct npu_pmu_job *job,
+			  const struct npu_name *name);
 	/* A job that it would have taken has no context, and will not be reported. */
 	void (*job_missed)(struct npu_listener *listener);
 	void (*context)(struct npu_listener *listener, const struct npu_pmu_device *dev,

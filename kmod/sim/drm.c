@@ -68,16 +68,19 @@ static struct npusim_job *job_from_user(struct npusim *sim, struct npusim_client
 	return job;
 }
 
-static int submit_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
+/* Takes over @long_name, which may be NULL. */
+static int submit(struct drm_device *drm, struct npusim_client *client, struct npusim_submit *args,
+		  char *long_name)
 {
-	struct npusim_client *client = file->driver_priv;
-	struct npusim_submit *args = data;
 	struct npusim_job *job;
 	int cookie, err;
 
 	job = job_from_user(to_npusim(drm), client, args);
-	if (IS_ERR(job))
+	if (IS_ERR(job)) {
+		kvfree(long_name);
 		return PTR_ERR(job);
+	}
+	job->long_name = long_name;
 
 	/* Only reserved, so that nobody can wait for the job before it has a fence. */
 	err = xa_alloc(&client->jobs, &args->handle, NULL, XA_LIMIT(1, NPUSIM_MAX_JOBS),
@@ -98,6 +101,34 @@ static int submit_ioctl(struct drm_device *drm, void *data, struct drm_file *fil
 	xa_release(&client->jobs, args->handle);
 err_put:
 	npusim_job_put(job);
+	return err;
+}
+
+static int submit_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	return submit(drm, file->driver_priv, data, NULL);
+}
+
+static int submit_named_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct npusim_submit_named *args = data;
+	char *name;
+	int err;
+
+	if (args->pad || args->submit.name[0] || args->name_length > NPUSIM_MAX_NAME_LENGTH)
+		return -EINVAL;
+	/* Charged to the caller, since it lasts as long as the job. */
+	name = kvzalloc(args->name_length + 1, GFP_KERNEL_ACCOUNT);
+	if (!name)
+		return -ENOMEM;
+
+	if (copy_from_user(name, u64_to_user_ptr(args->name), args->name_length))
+		err = -EFAULT;
+	else if (strlen(name) != args->name_length)
+		err = -EINVAL;
+	else
+		return submit(drm, file->driver_priv, &args->submit, name);
+	kvfree(name);
 	return err;
 }
 
@@ -151,6 +182,7 @@ static const struct drm_ioctl_desc ioctls[] = {
 	NPUSIM_IOCTL(INFO, info_ioctl),
 	NPUSIM_IOCTL(SUBMIT, submit_ioctl),
 	NPUSIM_IOCTL(WAIT, wait_ioctl),
+	NPUSIM_IOCTL(SUBMIT_NAMED, submit_named_ioctl),
 };
 
 static const struct file_operations fops = { .owner = THIS_MODULE,

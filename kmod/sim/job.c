@@ -53,6 +53,7 @@ static void release_job(struct kref *ref)
 	dma_fence_put(job->finished);
 	dma_fence_put(job->done);
 	npusim_client_put(job->client);
+	kvfree(job->long_name);
 	kvfree(job);
 }
 
@@ -145,7 +146,7 @@ static void report_submit(struct npusim_job *job)
 		sim->api.job_capture(&job->pmu, sim->npu, job->client->id);
 	else
 		sim->api.job_submit(&job->pmu, sim->npu, job->engine->index, job->client->id,
-				    job->name);
+				    job->long_name ?: job->name);
 }
 
 /* Inside drm_dev_enter(). */
@@ -180,7 +181,8 @@ static void report_late_submit(struct npusim_job *job)
 	struct npusim *sim = job->engine->sim;
 
 	if (job->only_captured)
-		sim->api.job_submit_captured(&job->pmu, job->engine->index, job->name);
+		sim->api.job_submit_captured(&job->pmu, job->engine->index,
+					     job->long_name ?: job->name);
 	job->only_captured = false;
 }
 

@@ -86,6 +86,8 @@ struct npusim_job {
 	struct npusim_engine *engine;
 	struct npu_pmu_job pmu;
 	char name[NPUSIM_NAME_SIZE];
+	/* Takes its place unless it is NULL. The job owns it. */
+	char *long_name;
 
 	/* The engine's fence, and the scheduler's, which is signalled even if it never runs. */
 	struct dma_fence *done;

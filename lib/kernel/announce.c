@@ -66,13 +66,16 @@ static int replace_node(int stale)
 	return stale;
 }
 
-int announce_ranges(uint32_t scope, const char *names, size_t size)
+int announce_ranges(uint32_t scope, const char *names, size_t size, const char *whole_names,
+		    size_t whole_size)
 {
 	struct npu_pmu_ranges ranges = {
 		.size = sizeof(ranges),
 		.scope = scope,
 		.names = size ? (uintptr_t)names : 0,
 		.names_size = size,
+		.whole_names = (uintptr_t)whole_names,
+		.whole_names_size = whole_size,
 	};
 	int fd = node_fd, cancel_state, result;
 

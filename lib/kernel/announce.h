@@ -10,6 +10,7 @@
  * Returns 1 if a reader wanted them, 0 if none did, or a negative errno. It takes no lock and
  * is no cancellation point, but may change errno.
  */
-int announce_ranges(uint32_t scope, const char *names, size_t size);
+int announce_ranges(uint32_t scope, const char *names, size_t size, const char *whole_names,
+		    size_t whole_size);
 
 #endif /* LIB_KERNEL_ANNOUNCE_H */

@@ -28,6 +28,8 @@ _Static_assert(RING_BATCH_FULL + RECORD_SIZE + MAX_REGS * sizeof(uint64_t) +
 			       NPU_PMU_MAX_STACK_SIZE <=
 		       RING_BATCH_SIZE,
 	       "a batch has room for the largest record");
+_Static_assert(RING_BATCH_FULL + RECORD_SIZE + NPU_PMU_MAX_WHOLE_RANGES_SIZE < RING_BATCH_SIZE,
+	       "and for the longest ranges");
 
 /* A record on its way from the ring to a batch. */
 struct copy {
@@ -240,7 +242,7 @@ static int copy_ranges(struct copy *copy)
 	size_t i, size = from->names_size;
 	char *names;
 
-	if (size > copy->tail_size || size > NPU_PMU_MAX_RANGES_SIZE ||
+	if (size > copy->tail_size || size > NPU_PMU_MAX_WHOLE_RANGES_SIZE ||
 	    (size && copy->tail[size - 1]))
 		return -EBADMSG;
 
@@ -359,6 +361,18 @@ static int copy_record(struct copy *copy, const struct npu_pmu_record *record)
 	return types[type].copy(copy) ?: 1;
 }
 
+static int keep_name(struct names *names, const struct npu_pmu_record *record)
+{
+	const struct npu_pmu_record_name *name = (const void *)record;
+	const char *text = (const char *)record + record->tail;
+
+	if (record->tail < sizeof(*name) || record->tail > record->size ||
+	    !memchr(text, 0, MIN(record->size - record->tail, NPU_PMU_WHOLE_NAME_SIZE)))
+		return -EBADMSG;
+	names_add(names, name, text);
+	return 0;
+}
+
 static size_t job_size(size_t nr_counts)
 {
 	return sizeof(struct npu_pmu_record_job) + nr_counts * sizeof(struct npu_pmu_count);
@@ -446,6 +460,8 @@ int ring_read(struct ring *ring, const struct columns *columns,
 
 		if (!size || size % 8 || size > in_reach)
 			result = -EBADMSG;
+		else if (record->type == NPU_PMU_RECORD_NAME)
+			result = keep_name(&ring->names, record);
 		else
 			result = copy_record(&copy, record);
 		if (result < 0)

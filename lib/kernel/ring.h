@@ -6,6 +6,7 @@
 #include <npu_pmu_reader.h>
 
 #include "../npupmu.h"
+#include "names.h"
 
 /* A batch takes no further record once it holds this much, so that it stays in the cache. */
 #define RING_BATCH_FULL 61440
@@ -28,6 +29,8 @@ struct ring {
 	uint32_t size;
 	/* RING_BATCH_SIZE bytes. Records are copied here, so that the ring is free at once. */
 	char *batch;
+	/* NAME records go here, and not to the caller. */
+	struct names names;
 };
 
 void columns_add(struct columns *columns, uint32_t event);

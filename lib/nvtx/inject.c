@@ -4,7 +4,7 @@
  * interned text, and the default domain's is NULL. NVTX itself stubs the slots that we leave.
  */
 #include <stdatomic.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "protocol.h"
 #include "text.h"
@@ -12,8 +12,12 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 /* Keeps the ids of started ranges apart from the addresses that serve others as keys. */
 #define ID_MARK (1ULL << 63)
+#define MESSAGE(type, text)                                                 \
+	(&(struct nvtx_attributes){ .size = sizeof(struct nvtx_attributes), \
+				    .message_type = (type),                 \
+				    .message = (text) })
 
-static const char *message_of(char buffer[TEXT_SIZE], const struct nvtx_attributes *attributes)
+static const char *message_of(struct text *text, const struct nvtx_attributes *attributes)
 {
 	if (!attributes || attributes->size < sizeof(*attributes))
 		return NULL;
@@ -23,28 +27,29 @@ static const char *message_of(char buffer[TEXT_SIZE], const struct nvtx_attribut
 	case NVTX_MESSAGE_REGISTERED:
 		return attributes->message;
 	case NVTX_MESSAGE_WIDE:
-		return text_from_wide(buffer, attributes->message);
+		return text_from_wide(text, attributes->message);
 	default:
 		return NULL;
 	}
 }
 
-/* "domain:message", or in the default domain just the message. */
-static const char *name_of(char buffer[TEXT_SIZE], const char *domain,
-			   const struct nvtx_attributes *attributes)
+/* The range is called "domain:message", or in the default domain just the message. */
+static int begin(enum npupmu_range_scope scope, uint64_t key, const char *domain,
+		 const struct nvtx_attributes *attributes)
 {
-	char message_buffer[TEXT_SIZE], *end;
-	const char *message;
+	struct text message, joined;
+	const char *name;
+	int level;
 
-	if (!domain)
-		return message_of(buffer, attributes);
-
-	message = message_of(message_buffer, attributes) ?: "";
-	end = mempcpy(buffer, domain, strnlen(domain, TEXT_SIZE - 2));
-	*end++ = ':';
-	end = mempcpy(end, message, strnlen(message, buffer + TEXT_SIZE - 1 - end));
-	*end = '\0';
-	return buffer;
+	message.heap = NULL;
+	joined.heap = NULL;
+	name = message_of(&message, attributes);
+	if (domain)
+		name = text_in_domain(&joined, domain, name ?: "");
+	level = npupmu_range_begin(scope, key, name);
+	free(message.heap);
+	free(joined.heap);
+	return level;
 }
 
 /* Each domain's pushes and pops pair up among themselves. */
@@ -55,16 +60,9 @@ static uint64_t key_of(const char *domain)
 	return (uintptr_t)(domain ?: &default_domain);
 }
 
-static int push(const char *domain, const char *name)
-{
-	return npupmu_range_begin(NPUPMU_RANGE_THREAD_AND_WORKERS, key_of(domain), name);
-}
-
 static int domain_push(const char *domain, const struct nvtx_attributes *attributes)
 {
-	char buffer[TEXT_SIZE];
-
-	return push(domain, name_of(buffer, domain, attributes));
+	return begin(NPUPMU_RANGE_THREAD_AND_WORKERS, key_of(domain), domain, attributes);
 }
 
 static int push_ex(const struct nvtx_attributes *attributes)
@@ -74,14 +72,12 @@ static int push_ex(const struct nvtx_attributes *attributes)
 
 static int push_ascii(const char *message)
 {
-	return push(NULL, message);
+	return npupmu_range_begin(NPUPMU_RANGE_THREAD_AND_WORKERS, key_of(NULL), message);
 }
 
 static int push_wide(const wchar_t *message)
 {
-	char buffer[TEXT_SIZE];
-
-	return push(NULL, text_from_wide(buffer, message));
+	return domain_push(NULL, MESSAGE(NVTX_MESSAGE_WIDE, message));
 }
 
 static int domain_pop(const char *domain)
@@ -97,27 +93,23 @@ static int pop(void)
 	return domain_pop(NULL);
 }
 
-static uint64_t start_ascii(const char *message)
+static uint64_t domain_start(const char *domain, const struct nvtx_attributes *attributes)
 {
 	static atomic_ulong started;
 	uint64_t id = ID_MARK | ++started;
 
-	npupmu_range_begin(NPUPMU_RANGE_PROCESS, id, message);
+	begin(NPUPMU_RANGE_PROCESS, id, domain, attributes);
 	return id;
+}
+
+static uint64_t start_ascii(const char *message)
+{
+	return domain_start(NULL, MESSAGE(NVTX_MESSAGE_ASCII, message));
 }
 
 static uint64_t start_wide(const wchar_t *message)
 {
-	char buffer[TEXT_SIZE];
-
-	return start_ascii(text_from_wide(buffer, message));
-}
-
-static uint64_t domain_start(const char *domain, const struct nvtx_attributes *attributes)
-{
-	char buffer[TEXT_SIZE];
-
-	return start_ascii(name_of(buffer, domain, attributes));
+	return domain_start(NULL, MESSAGE(NVTX_MESSAGE_WIDE, message));
 }
 
 static uint64_t start_ex(const struct nvtx_attributes *attributes)
@@ -136,11 +128,13 @@ static void domain_end(const char *domain __attribute__((unused)), uint64_t id)
 	end(id);
 }
 
-static const char *intern_wide(const wchar_t *text)
+static const char *intern_wide(const wchar_t *wide)
 {
-	char buffer[TEXT_SIZE];
+	struct text text = {};
+	const char *interned = wide ? text_intern(text_from_wide(&text, wide)) : NULL;
 
-	return text ? text_intern(text_from_wide(buffer, text)) : NULL;
+	free(text.heap);
+	return interned;
 }
 
 static const char *register_ascii(const char *domain __attribute__((unused)), const char *text)

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "text.h"
 
@@ -32,14 +33,37 @@ static char *put_utf8(char *to, uint32_t code)
 	return to;
 }
 
-const char *text_from_wide(char buffer[TEXT_SIZE], const wchar_t *wide)
+static char *make_room(struct text *text, size_t size)
 {
-	char *end = buffer;
+	int saved_errno;
 
-	while (wide && *wide && end - buffer < TEXT_SIZE - MAX_UTF8_SIZE)
+	if (size <= sizeof(text->small))
+		return text->small;
+	saved_errno = errno;
+	text->heap = malloc(size);
+	errno = saved_errno;
+	return text->heap;
+}
+
+const char *text_from_wide(struct text *text, const wchar_t *wide)
+{
+	char *start = make_room(text, (wide ? wcslen(wide) : 0) * MAX_UTF8_SIZE + 1), *end = start;
+
+	if (!start)
+		return NULL;
+	while (wide && *wide)
 		end = put_utf8(end, *wide++);
 	*end = '\0';
-	return buffer;
+	return start;
+}
+
+const char *text_in_domain(struct text *text, const char *domain, const char *message)
+{
+	char *start = make_room(text, strlen(domain) + strlen(message) + sizeof(":"));
+
+	if (start)
+		stpcpy(stpcpy(stpcpy(start, domain), ":"), message);
+	return start;
 }
 
 static unsigned int hash(const char *text)

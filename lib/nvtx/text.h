@@ -7,11 +7,18 @@
 
 #include <npupmu.h>
 
-/* More than a range's name holds, so that it is libnpupmu that cuts one, and shows it. */
-#define TEXT_SIZE (NPUPMU_RANGE_NAME_SIZE + 8)
+/* Room for one text, which is on the heap only if it is long. Start with ->heap NULL, and free it. */
+struct text {
+	char *heap;
+	char small[4 * NPUPMU_RANGE_NAME_SIZE];
+};
 
-/* Converts to UTF-8, whatever the locale, and returns @buffer. @wide may be NULL. */
-const char *text_from_wide(char buffer[TEXT_SIZE], const wchar_t *wide);
+/*
+ * These return NULL if there is no memory. The first converts to UTF-8, whatever the locale, and
+ * its @wide may be NULL. The second gives "domain:message".
+ */
+const char *text_from_wide(struct text *text, const wchar_t *wide);
+const char *text_in_domain(struct text *text, const char *domain, const char *message);
 
 /* The one lasting copy of @text, or NULL if that is NULL or there is no memory. Takes no lock. */
 const char *text_intern(const char *text);

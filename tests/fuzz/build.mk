@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The parsers are instrumented. The rest is linked as it is, to save compiling it.
 FUZZ_LIB := $(addprefix lib/,hotplug.c list.c policy.c range_stack.c rights.c rule.c nvtx/text.c) \
-	$(patsubst %,lib/kernel/%.c,attrs netlink ring source) \
+	$(patsubst %,lib/kernel/%.c,attrs names netlink ring source) \
 	$(patsubst %,lib/sampled/%.c,fdinfo files kfd load power process sensors)
 FUZZ_NPUSTAT := $(RECORDING_SOURCES) $(patsubst %,tools/npustat/%.c,policy_file policy_rule words \
 	metrics/evaluate metrics/file metrics/formula metrics/verdict metrics/waits output/csv \

@@ -11,23 +11,34 @@
 
 static void check_wide(const wchar_t *wide)
 {
-	char text[TEXT_SIZE], expected[TEXT_SIZE] = {};
+	size_t size = 6 * wcslen(wide) + 1;
+	char *expected = calloc(size, 1);
+	struct text room = {};
+	const char *text = text_from_wide(&room, wide);
 
-	text_from_wide(text, wide);
-	assert(is_utf8(text));
-	/* A name that is cut here must be long enough for the library to mark it so. */
-	if (wcstombs(expected, wide, sizeof(expected) - 1) != (size_t)-1 && is_utf8(expected))
-		assert(!strncmp(text, expected, NPUPMU_RANGE_NAME_SIZE));
+	assert(expected && text && is_utf8(text));
+	if (wcstombs(expected, wide, size) != (size_t)-1 && is_utf8(expected))
+		assert(!strcmp(text, expected));
+	free(room.heap);
+	free(expected);
+}
+
+static void check_list(const char *names, size_t size, size_t name_size, bool valid)
+{
+	const char *name;
+
+	assert(!size || !names[size - 1]);
+	for (name = names; size && name < names + size; name += strlen(name) + 1)
+		assert(strlen(name) < name_size && (!valid || is_utf8(name)));
 }
 
 /* Each line opens a range, and an empty one ends the latest. */
 static void check_names(char *lines)
 {
-	char names[NPU_PMU_MAX_RANGES_SIZE];
 	struct range_stack stack = {};
 	bool valid = is_utf8(lines);
+	struct range_list list;
 	const char *name;
-	size_t size;
 
 	while ((name = strsep(&lines, "\n"))) {
 		if (*name)
@@ -35,10 +46,12 @@ static void check_names(char *lines)
 		else
 			range_stack_remove(&stack, 0);
 	}
-	size = range_stack_names(&stack, names);
-	assert(size ? !names[size - 1] : range_stack_empty(&stack));
-	for (name = names; name < names + size; name += strlen(name) + 1)
-		assert(strlen(name) < NPUPMU_RANGE_NAME_SIZE && (!valid || is_utf8(name)));
+	range_stack_list(&stack, &list);
+	assert(list.size || range_stack_empty(&stack));
+	assert(list.whole_size <= NPU_PMU_MAX_WHOLE_RANGES_SIZE);
+	check_list(list.names, list.size, NPUPMU_RANGE_NAME_SIZE, valid);
+	check_list(list.whole, list.whole_size, NPUPMU_WHOLE_NAME_SIZE, valid);
+	free(list.whole);
 	range_stack_clear(&stack);
 }
 

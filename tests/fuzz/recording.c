@@ -28,7 +28,8 @@ static void fill(int fd, const uint8_t *data, size_t size)
 /* Follows all that a user may follow unchecked. Returns a sum of it. */
 static uint64_t follow_job(const struct recording *recording, const struct recording_job *job)
 {
-	uint64_t sum = job->place + strlen(job->job.name) + strlen(job->context->owner.command);
+	uint64_t sum = job->place + strlen(job->job.name) + strlen(job->name) +
+		       strlen(job->context->owner.command);
 	uint32_t id;
 
 	sum += strlen(recording_string(recording, job->name_id));

@@ -103,8 +103,13 @@ void fuzz_ring(const uint8_t *data, size_t size)
 	do {
 		count = ring_read(&ring, &columns, records, BATCH);
 		assert(count <= BATCH && producer.position - consumer.position <= size);
-		for (i = 0; i < count; i++)
+		for (i = 0; i < count; i++) {
 			check_record(records[i], &columns);
+			if (records[i]->type == NPUPMU_RECORD_JOB)
+				assert(strlen(names_find(&ring.names, &records[i]->as.job)) <
+				       NPUPMU_WHOLE_NAME_SIZE);
+		}
 	} while (count > 0);
 	assert(count ? count == -EBADMSG : consumer.position == producer.position);
+	names_free(&ring.names);
 }

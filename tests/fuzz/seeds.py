@@ -99,7 +99,7 @@ SEEDS = {
                b"grant --cgroup /sys/fs/cgroup//a\\x2db/ tenant=$'/b\\x1b\\'' 'tenant=/c d'\n",
                b"grant --uid 7 --device=-x counters\nrevoke --uid 7 --device -x counters\n"],
     "recording": recordings(),
-    "ring": [bytes(4) + record(kind, b"/a\0b\0\0\0\0" * 8) for kind in range(11)],
+    "ring": [bytes(4) + record(kind, b"/a\0b\0\0\0\0" * 8) for kind in range(12)],
     "status": [b"Name:\tPPid: 7\nPid:\t9\nPPid:\t8\n", b"Name:\ta\nPPid:\t4194304\nUid:\t0\n"],
     "sysfs": [PROCESS + POWER + KFD,
               b"@load\nNPU load:  Core0:  7%, Core1:  0%,\n@gpu_busy_percent\n42\n"

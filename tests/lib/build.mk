@@ -6,6 +6,7 @@ $(call client,a,tests/lib/viewer,tests/lib/viewer.c $(LIB_CLIENT),-Itools/npuloa
 $(call client,so,tests/lib/ranges,tests/lib/ranges.c tests/lib/nvtx_client.c tools/npuload/sim.c, \
 	-Itools/npuload -pthread,-ldl)
 $(BUILD)/tests/lib/ranges: | $(BUILD)/lib/libnpupmu-nvtx.so
+$(call client,a,tests/lib/named,tests/lib/named.c tools/npuload/sim.c,-Itools/npuload)
 $(call client,a,tests/lib/profiler,tests/lib/profiler.c tests/lib/client.c)
 
 FAKE_NODE := tests/lib/fake_node.c lib/ranges.c lib/range_stack.c lib/kernel/announce.c

@@ -58,20 +58,30 @@ static void log_char(char c)
 int __wrap_ioctl(int fd, unsigned long request, const struct npu_pmu_ranges *ranges)
 {
 	const char *names = (const char *)(uintptr_t)ranges->names;
+	size_t i, size = ranges->names_size;
 	struct stat status;
-	size_t i;
 
 	count_call();
 	if (request != NPU_PMU_IOCTL_RANGES || ranges->names_size > NPU_PMU_MAX_RANGES_SIZE ||
 	    (ranges->names_size && names[ranges->names_size - 1]))
 		abort();
+	if (node.old && (ranges->whole_names || ranges->whole_names_size)) {
+		errno = E2BIG;
+		return -1;
+	}
+	if (node.whole_names && ranges->whole_names_size) {
+		names = (const char *)(uintptr_t)ranges->whole_names;
+		size = ranges->whole_names_size;
+		if (size > NPU_PMU_MAX_WHOLE_RANGES_SIZE || names[size - 1])
+			abort();
+	}
 
 	pthread_mutex_lock(&log_lock);
 	node.strays += __real_fstat(fd, &status) || status.st_rdev != STAND_IN_NUMBER;
 	if (node.log_size)
 		log_char(' ');
 	log_char("TPW"[ranges->scope]);
-	for (i = 0; i < ranges->names_size; i++) {
+	for (i = 0; i < size; i++) {
 		if (!i || !names[i - 1])
 			log_char('/');
 		if (names[i])
@@ -100,6 +110,8 @@ void node_reset(void)
 {
 	node.open_errno = 0;
 	node.answer = 1;
+	node.whole_names = false;
+	node.old = false;
 	node.now_ms += 5000;
 	node.system_calls = 0;
 	node.log_size = 0;

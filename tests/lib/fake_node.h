@@ -3,6 +3,7 @@
 #ifndef TESTS_LIB_FAKE_NODE_H
 #define TESTS_LIB_FAKE_NODE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/stat.h>
 
@@ -10,6 +11,9 @@ struct fake_node {
 	/* What open() fails with, or 0; and what the ioctl returns. */
 	int open_errno;
 	int answer;
+	/* Whether the reader takes whole names, and whether the module is too old to know them. */
+	bool whole_names;
+	bool old;
 	unsigned long now_ms;
 	/* The latest descriptor that it gave out, and the number of open, fstat and ioctl calls. */
 	int fd;

@@ -75,7 +75,7 @@ static void print_job(const struct recording_job *entry)
 	const struct npupmu_job *job = &entry->job;
 
 	NUMBER(job, context), NUMBER(job, id), NUMBER(job, valid), SIGNED(job, status);
-	NUMBER(job, engine), NUMBER(job, tid), TEXT(job, name), NUMBER(job, submit_ns);
+	NUMBER(job, engine), NUMBER(job, tid), TEXT(entry, name), NUMBER(job, submit_ns);
 	NUMBER(job, start_ns), NUMBER(job, end_ns), NUMBER(job, busy_ns), NUMBER(job, queue_ns);
 	NUMBER(entry, flags), NUMBER(entry, range), NUMBER(entry, place);
 	print_path(entry->path);

@@ -165,7 +165,8 @@ static uint32_t take_job(struct recording_job *entry)
 	job->status = (int32_t)number();
 	job->engine = number();
 	job->tid = number();
-	snprintf(job->name, sizeof(job->name), "%s", text());
+	entry->name = text();
+	snprintf(job->name, sizeof(job->name), "%s", entry->name);
 	job->submit_ns = number();
 	job->start_ns = number();
 	job->end_ns = number();
@@ -198,8 +199,10 @@ static void add_runs(void)
 	uint64_t unit_ns = job->busy_ns;
 
 	for (i = 0; i < total; i++, job->id++) {
-		if (names)
+		if (names) {
 			snprintf(job->name, sizeof(job->name), "kernel%u", (uint32_t)(i % names));
+			entry.name = job->name;
+		}
 		job->queue_ns = 1000 + jitter(1000);
 		job->busy_ns = unit_ns * (i % length + 1) + jitter(1000);
 		job->start_ns = job->submit_ns + job->queue_ns;

@@ -15,6 +15,7 @@
 #define NR_OPS	   10
 #define HOT_OP	   6
 #define PERIOD	   170000
+#define WHOLE	   NPU_PMU_READER_WHOLE_NAMES
 
 FIXTURE(profile)
 {
@@ -46,7 +47,10 @@ static bool has_secret(const struct npu_pmu_record_submit *record)
 
 static int send_ranges(int fd, uint32_t scope, const char *names, uint32_t size)
 {
-	struct npu_pmu_ranges ranges = { sizeof(ranges), scope, (uintptr_t)names, size, 0 };
+	struct npu_pmu_ranges ranges = { .size = NPU_PMU_RANGES_SIZE_V1,
+					 .scope = scope,
+					 .names = (uintptr_t)names,
+					 .names_size = size };
 	int result = ioctl(fd, NPU_PMU_IOCTL_RANGES, &ranges);
 
 	return result < 0 ? -errno : result;
@@ -144,6 +148,125 @@ TEST_F(profile, a_flood_of_ranges_leaves_room_for_jobs)
 	run_jobs(device_open(&self->device), 5, 1);
 	EXPECT_EQ(5, reader_drain(reader)->nr_jobs);
 	EXPECT_EQ(100, reader->nr_ranges + reader->lost_others);
+}
+
+static int send_whole(int fd, const char *names, uint32_t size)
+{
+	struct npu_pmu_ranges ranges = { .size = sizeof(ranges),
+					 .names = (uintptr_t) "short",
+					 .names_size = sizeof("short"),
+					 .whole_names = (uintptr_t)names,
+					 .whole_names_size = size };
+	int result = ioctl(fd, NPU_PMU_IOCTL_RANGES, &ranges);
+
+	return result < 0 ? -errno : result;
+}
+
+TEST_F(profile, whole_ranges_go_to_those_who_ask_and_have_room)
+{
+	static char names[65537];
+	struct reader *plain = OPEN_READER(.records = RANGES, .ring_size = 1 << 18);
+	struct reader *small = OPEN_READER(.records = RANGES, .flags = WHOLE, .ring_size = 1 << 17);
+	struct reader *large = OPEN_READER(.records = RANGES, .flags = WHOLE, .ring_size = 1 << 18);
+
+	memset(names, 'x', 65535);
+	EXPECT_EQ(-EINVAL, send_whole(plain->fd, names, 65535));
+	EXPECT_EQ(-EINVAL, send_whole(plain->fd, names, 65537));
+	EXPECT_EQ(-EFAULT, send_whole(plain->fd, NULL, 8));
+	EXPECT_EQ(1, send_whole(plain->fd, names, 65536));
+
+	ASSERT_EQ(1, reader_drain(plain)->nr_ranges);
+	ASSERT_EQ(1, reader_drain(small)->nr_ranges);
+	ASSERT_EQ(1, reader_drain(large)->nr_ranges);
+	EXPECT_STREQ("short", (const char *)(plain->ranges[0] + 1));
+	EXPECT_STREQ("short", (const char *)(small->ranges[0] + 1));
+	EXPECT_EQ(65536, large->ranges[0]->names_size);
+	EXPECT_EQ(0, memcmp(names, large->ranges[0] + 1, 65536));
+}
+
+/* Runs a job whose name is @number, padded to @length. Returns the name. */
+static const char *run_named(int sim, int length, int number)
+{
+	static char name[8192];
+
+	snprintf(name, sizeof(name), "%0*d", length, number);
+	sim_wait(sim, submit_spin(sim, 0, name, 1), NULL);
+	return name;
+}
+
+TEST_F(profile, a_long_name_is_told_once_and_only_to_those_who_ask)
+{
+	struct reader *reader = OPEN_READER(.records = JOBS, .flags = WHOLE);
+	struct reader *plain = OPEN_READER(.records = JOBS);
+	int sim = device_open(&self->device);
+	const char *name;
+
+	run_named(sim, 31, 1);
+	run_named(sim, 4000, 1);
+	run_named(sim, 4000, 1);
+	name = run_named(sim, 4000, 2);
+
+	ASSERT_EQ(2, reader_drain(reader)->nr_names);
+	ASSERT_EQ(4, reader->nr_jobs);
+	EXPECT_STREQ(name, (const char *)(reader->names[1] + 1));
+	EXPECT_STREQ(reader->jobs[3]->name, reader->names[1]->shortened);
+	EXPECT_EQ(reader->jobs[3]->owner.context, reader->names[1]->context);
+
+	EXPECT_EQ(0, reader_drain(plain)->nr_names);
+	ASSERT_EQ(4, plain->nr_jobs);
+	EXPECT_STREQ("0000000000000000000000000000001", plain->jobs[0]->name);
+	EXPECT_STREQ(plain->jobs[1]->name, plain->jobs[2]->name);
+	EXPECT_STRNE(plain->jobs[2]->name, plain->jobs[3]->name);
+}
+
+TEST_F(profile, a_name_is_told_again_once_it_is_old)
+{
+	struct reader *reader = OPEN_READER(.records = JOBS, .flags = WHOLE, .ring_size = 1 << 18);
+	int i, sim = device_open(&self->device);
+
+	for (i = 0; i < 256; i++)
+		run_named(sim, 32, i);
+	run_named(sim, 32, 0);
+	EXPECT_EQ(256, reader_drain(reader)->nr_names);
+	run_named(sim, 32, 256);
+	run_named(sim, 32, 0);
+	EXPECT_EQ(258, reader_drain(reader)->nr_names);
+}
+
+TEST_F(profile, names_leave_room_for_jobs_and_a_lost_one_comes_again)
+{
+	struct reader *reader = OPEN_READER(.records = JOBS, .flags = WHOLE);
+	int i, sim = device_open(&self->device);
+
+	for (i = 0; i < 20; i++)
+		run_named(sim, 4000, i);
+	EXPECT_EQ(20, reader_drain(reader)->nr_jobs);
+	EXPECT_LT(0, reader->lost_others);
+	EXPECT_EQ(20, reader->nr_names + reader->lost_others);
+
+	reader_forget(reader);
+	run_named(sim, 4000, 19);
+	EXPECT_EQ(1, reader_drain(reader)->nr_names);
+}
+
+TEST_F(profile, names_do_not_reach_another_user)
+{
+	struct reader *reader = OPEN_READER(.records = JOBS | RANGES, .flags = WHOLE);
+	struct actor viewer;
+
+	start_as(&viewer, &alice) {
+		struct reader *own = OPEN_READER(.records = JOBS | RANGES, .flags = WHOLE);
+
+		actor_pause();
+		EXPECT_EQ(0, own->producer->position);
+	}
+	run_as(&bob) {
+		send_whole(open(NPU_PMU_READER_PATH, O_WRONLY), "whole", sizeof("whole"));
+		run_named(device_open(&self->device), 4000, 1);
+	}
+	actor_finish(&viewer);
+	EXPECT_EQ(1, reader_drain(reader)->nr_names);
+	EXPECT_EQ(1, reader->nr_ranges);
 }
 
 TEST_F(profile, refusals)

@@ -2,7 +2,8 @@
 UNIT_CFLAGS := $(SANITIZERS)
 UNIT_POLICY := $(addprefix tools/npustat/,escape.c words.c policy_rule.c policy_file.c)
 
-$(call program,tests/unit/ring,tests/unit/ring.c lib/kernel/ring.c,-Ilib $(UNIT_CFLAGS),-lcmocka)
+$(call program,tests/unit/ring,tests/unit/ring.c lib/kernel/ring.c lib/kernel/names.c, \
+	-Ilib $(UNIT_CFLAGS),-lcmocka)
 $(call sanitized-client,tests/unit/library,tests/unit/library.c,,-lcmocka)
 $(call sanitized-client,tests/unit/policy_file,tests/unit/policy_file.c $(UNIT_POLICY), \
 	-Itools/npustat,-lcmocka)

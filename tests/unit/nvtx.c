@@ -65,20 +65,23 @@ TEST(messages_of_every_kind)
 	expect_pushed(one.core.push_ex(&too_short), "W/");
 }
 
-TEST(long_text_is_cut_visibly)
+TEST(long_text_is_whole_or_stays_distinct)
 {
-	char expected[200] = "W/";
-	wchar_t wide[300] = {};
+	char expected[5000] = "W/";
+	wchar_t wide[3000] = {};
 	void *domain;
 
 	node_reset();
-	wmemset(wide, L'w', 299);
-	memset(expected + 2, 'w', 124);
-	stpcpy(expected + 2 + 124, "...");
+	node.whole_names = true;
+	wmemset(wide, L'w', 2999);
+	memset(expected + 2, 'w', 2999);
 	expect_pushed(one.core.push_w(wide), expected);
 
+	/* The hash is FNV-1a's of all 5,999 bytes, as Python works it out. */
 	domain = one.domain.create_w(wide);
 	one.domain.push(domain, NVTX_WIDE(wide));
+	memset(stpcpy(expected + 2 + 2999, ":"), 'w', 1079);
+	stpcpy(expected + 2 + 4079, "~62fa5f486e2865cd");
 	assert_log(expected);
 	one.domain.pop(domain);
 }
@@ -132,7 +135,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(it_attaches_to_each_copy_and_all_share_the_librarys_stack),
 		cmocka_unit_test(messages_of_every_kind),
-		cmocka_unit_test(long_text_is_cut_visibly),
+		cmocka_unit_test(long_text_is_whole_or_stays_distinct),
 		cmocka_unit_test(each_domain_pops_its_own),
 		cmocka_unit_test(started_ranges_are_the_processs_and_end_anywhere),
 	};

@@ -140,29 +140,83 @@ TEST(a_descriptor_that_is_closed_or_reused_is_left_alone)
 	close(other);
 }
 
-TEST(a_long_name_is_cut_between_characters)
+/* @count times 'x', and then @end. It lasts for two calls. */
+static const char *xs(size_t count, const char *end)
 {
-	char name[200] = {}, expected[200] = "T/";
+	static char texts[2][8192];
+	static int turn;
+	char *text = texts[turn ^= 1];
 
-	node_reset();
-	memset(name, 'x', 127);
-	push_and_pop(THREAD, name);
-	stpcpy(stpcpy(expected + 2, name), " T");
-	assert_log(expected);
+	stpcpy((char *)memset(text, 'x', count) + count, end);
+	return text;
+}
 
-	stpcpy(name + 123, "\xe2\x82\xacyy");
+static void expect_sent_as(const char *name, const char *sent)
+{
+	char expected[8192];
+
 	push_and_pop(THREAD, name);
-	stpcpy(expected + 2 + 123, "... T");
+	stpcpy(stpcpy(stpcpy(expected, "T/"), sent), " T");
 	assert_log(expected);
 }
 
-/* The word that is sent at a depth of 100 has @shown names, and then the mark. */
-static void nest(const char *name, int shown)
+/* The hashes are FNV-1a's of 64 bits, as Python works them out. */
+TEST(a_long_name_is_shortened_between_characters)
 {
-	char expected[2048] = "T", *end = expected + 1;
+	node_reset();
+	expect_sent_as(xs(127, ""), xs(127, ""));
+	expect_sent_as(xs(128, ""), xs(110, "~5a4949167e0e4d25"));
+	expect_sent_as(xs(109, "\u20ac, and some more bytes"), xs(109, "~06e369c9125c75ec"));
+
+	node.old = true;
+	expect_sent_as(xs(128, ""), xs(110, "~5a4949167e0e4d25"));
+}
+
+TEST(a_name_is_whole_up_to_4_kib)
+{
+	node_reset();
+	node.whole_names = true;
+	expect_sent_as(xs(128, ""), xs(128, ""));
+	expect_sent_as(xs(4096, ""), xs(4096, ""));
+	expect_sent_as(xs(4096, "a"), xs(4079, "~4259abb56badac8c"));
+	expect_sent_as(xs(4096, "b"), xs(4079, "~4259aeb56badb1a5"));
+	expect_sent_as(xs(4077, "\u20ac, and some more bytes"), xs(4077, "~99698eb9a3ebf7ec"));
+}
+
+TEST(every_range_of_a_stack_of_long_names_is_sent)
+{
+	const char *log;
 	int level;
 
 	node_reset();
+	node.whole_names = true;
+	for (level = 0; level < 65; level++) {
+		node_take_log();
+		assert_int_equal(npupmu_range_push(THREAD, xs(4000, "")), level);
+	}
+
+	/* 14 of them fit in 56 KiB. */
+	log = node_take_log() + strlen("T");
+	for (level = 0; level < 64; level++) {
+		const char *name = level < 14 ? xs(4000, "") : xs(110, "~49874bfabe6563a5");
+
+		assert_int_equal(*log++, '/');
+		assert_memory_equal(log, name, strlen(name));
+		log += strlen(name);
+	}
+	assert_string_equal(log, "/...");
+	while (npupmu_range_pop(THREAD) > 0)
+		node_take_log();
+}
+
+/* The word that is sent at a depth of 100 has @shown names, and then the mark. */
+static void nest(const char *name, bool whole, int shown)
+{
+	char expected[4096] = "T", *end = expected + 1;
+	int level;
+
+	node_reset();
+	node.whole_names = whole;
 	for (level = 0; level < 100; level++) {
 		node_take_log();
 		assert_int_equal(npupmu_range_push(THREAD, name), level);
@@ -182,8 +236,9 @@ static void nest(const char *name, int shown)
 
 TEST(deep_nesting_is_cut_and_stays_balanced)
 {
-	nest("n", 64);
-	nest("thirty-one bytes and then a NUL", 31);
+	nest("n", false, 64);
+	nest("thirty-one bytes and then a NUL", false, 31);
+	nest("thirty-one bytes and then a NUL", true, 64);
 }
 
 TEST(keyed_ranges_end_in_any_order)
@@ -251,7 +306,9 @@ int main(void)
 		cmocka_unit_test(a_pause_is_one_threads_and_an_exit_ends_its_ranges),
 		cmocka_unit_test(a_child_is_in_its_parents_ranges_and_not_in_its_pause),
 		cmocka_unit_test(a_descriptor_that_is_closed_or_reused_is_left_alone),
-		cmocka_unit_test(a_long_name_is_cut_between_characters),
+		cmocka_unit_test(a_long_name_is_shortened_between_characters),
+		cmocka_unit_test(a_name_is_whole_up_to_4_kib),
+		cmocka_unit_test(every_range_of_a_stack_of_long_names_is_sent),
 		cmocka_unit_test(deep_nesting_is_cut_and_stays_balanced),
 		cmocka_unit_test(keyed_ranges_end_in_any_order),
 		cmocka_unit_test(the_processs_changes_arrive_in_order),

@@ -153,6 +153,33 @@ TEST(names_and_paths_past_the_limits_still_read)
 	recording_close(recording);
 }
 
+TEST(long_names_past_the_limit_are_kept_shortened)
+{
+	const uint32_t count = 5000;
+	const struct recording_entry *entry;
+	struct recording *recording;
+	char name[4001];
+	uint32_t i;
+
+	for (i = 0; i <= count; i++) {
+		struct recording_job job = { .name = name };
+
+		snprintf(name, sizeof(name), "%04000u", i % count);
+		snprintf(job.job.name, sizeof(job.job.name), "%u", i % count);
+		writer_job(writer, 0, &job);
+	}
+	writer_end(writer, 1, &(struct npupmu_totals){});
+	recording = reopen();
+	for (i = 0; (entry = recording_next(recording)); i++) {
+		assert_int_not_equal(entry->as.job.name_id, RECORDING_STRING_OVERFLOW);
+		assert_int_equal(strtoul(entry->as.job.name, NULL, 10), i % count);
+		if (i % count < 3000)
+			assert_int_equal(strlen(entry->as.job.name), 4000);
+	}
+	assert_int_equal(i, count + 1);
+	recording_close(recording);
+}
+
 /* Each name is one letter. */
 static void announce(struct ranges *ranges, uint32_t tid, uint32_t scope, const char *letters)
 {
@@ -235,6 +262,7 @@ int main(void)
 		CASE(every_flipped_bit_is_found_or_changes_nothing),
 		CASE(a_failed_write_is_reported_and_keeps_the_whole_blocks),
 		CASE(names_and_paths_past_the_limits_still_read),
+		CASE(long_names_past_the_limit_are_kept_shortened),
 		CASE(a_job_takes_its_processs_ranges_and_then_its_threads),
 		CASE(the_ranges_of_a_thread_that_has_gone_end_unfinished),
 	};

@@ -18,7 +18,7 @@ static struct npu_pmu_ring_consumer consumer;
 static struct npu_pmu_ring_producer producer;
 static const struct npupmu_record *got[4096];
 static struct columns columns;
-static struct ring ring = { &consumer, &producer, (char *)data, SIZE, (char *)batch };
+static struct ring ring = { &consumer, &producer, (char *)data, SIZE, (char *)batch, {} };
 
 /* Three columns, of which the last repeats the first. */
 static void reset(uint32_t position)
@@ -408,16 +408,44 @@ static void expect_corrupt(void)
 	reset(0);
 }
 
+static void put_name(uint64_t context, const char *text, size_t size)
+{
+	struct npu_pmu_record_name head = { .context = context, .shortened = "a~1" };
+
+	put_parts(NPU_PMU_RECORD_NAME, &head, sizeof(head), text, size);
+}
+
+TEST(a_name_serves_its_own_context_until_it_is_old)
+{
+	const struct npupmu_job named = { .context = 7, .name = "a~1" };
+	const struct npupmu_job other = { .context = 7, .name = "a~2" };
+	int i;
+
+	reset(0);
+	put_name(7, "whole", 6);
+	for (i = 1; i < 8192; i++) {
+		put_name(8, "another's", 10);
+		assert_int_equal(drain(8), 0);
+	}
+	assert_string_equal(names_find(&ring.names, &named), "whole");
+	assert_string_equal(names_find(&ring.names, &other), "a~2");
+
+	put_name(8, "another's", 10);
+	assert_int_equal(drain(8), 0);
+	assert_string_equal(names_find(&ring.names, &named), "a~1");
+	names_free(&ring.names);
+}
+
 TEST(variable_parts_must_be_whole_and_within_their_limits)
 {
-	static char text[8192];
+	static char text[65544];
 
 	reset(0);
 	put_ranges("no end..", 8, 8);
 	expect_corrupt();
 	put_ranges("a", 2, 16);
 	expect_corrupt();
-	put_ranges(text, 1032, 1032);
+	put_ranges(text, 65544, 65544);
 	expect_corrupt();
 
 	put_submit(1, 2, 16, 24);
@@ -431,6 +459,11 @@ TEST(variable_parts_must_be_whole_and_within_their_limits)
 	expect_corrupt();
 	memset(text, 'x', sizeof(text) - 1);
 	put_mapping(text, sizeof(text));
+	expect_corrupt();
+
+	put_name(7, "no end..", 8);
+	expect_corrupt();
+	put_name(7, text + sizeof(text) - 4098, 4098);
 	expect_corrupt();
 }
 
@@ -446,6 +479,7 @@ int main(void)
 		cmocka_unit_test(a_corrupt_record_is_an_error_after_the_good_ones),
 		cmocka_unit_test(ranges_mappings_and_samples),
 		cmocka_unit_test(the_largest_stack_fits_however_full_the_batch),
+		cmocka_unit_test(a_name_serves_its_own_context_until_it_is_old),
 		cmocka_unit_test(variable_parts_must_be_whole_and_within_their_limits),
 	};
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -110,17 +111,21 @@ int sim_open(unsigned int number, struct npusim_info *info)
 int sim_submit(int fd, unsigned int engine, const char *name, const struct npusim_op *ops,
 	       unsigned int nr_ops)
 {
-	struct npusim_submit args = {
-		.size = sizeof(args),
-		.engine = engine,
-		.ops = (uintptr_t)ops,
-		.nr_ops = nr_ops,
+	struct npusim_submit_named args = {
+		.submit.size = sizeof(args.submit),
+		.submit.engine = engine,
+		.submit.ops = (uintptr_t)ops,
+		.submit.nr_ops = nr_ops,
+		.name = (uintptr_t)name,
+		.name_length = strlen(name),
 	};
+	bool fits = args.name_length < sizeof(args.submit.name);
 	int err;
 
-	snprintf(args.name, sizeof(args.name), "%s", name);
-	err = sim_ioctl(fd, NPUSIM_IOCTL_SUBMIT, &args);
-	return err ? err : (int)args.handle;
+	if (fits)
+		memcpy(args.submit.name, name, args.name_length);
+	err = sim_ioctl(fd, fits ? NPUSIM_IOCTL_SUBMIT : NPUSIM_IOCTL_SUBMIT_NAMED, &args);
+	return err ? err : (int)args.submit.handle;
 }
 
 int sim_wait(int fd, int handle, uint64_t *busy_ns)

@@ -138,7 +138,9 @@ static int print_batch(struct jobs *jobs)
 		if (record->type != NPUPMU_RECORD_JOB)
 			continue;
 		put_finished_job(&jobs->rows, device_of(jobs, record->as.job.device),
-				 &record->as.job, &jobs->events);
+				 &record->as.job,
+				 npupmu_reader_job_name(jobs->reader, &record->as.job),
+				 &jobs->events);
 		jobs->left--;
 	}
 	return count;
@@ -181,6 +183,7 @@ static int open_watchers(struct jobs *jobs)
 		.events = jobs->events.names,
 		.devices = &jobs->catalog.query.device,
 		.nr_devices = !!jobs->catalog.query.device,
+		.flags = NPUPMU_READER_WHOLE_NAMES,
 		.filter = jobs->pid ? NPUPMU_FILTER_PROCESS_TREE : NPUPMU_FILTER_ALL,
 		.target = jobs->pid,
 		.records = NPUPMU_RECORD_JOB,
@@ -219,7 +222,7 @@ static int watch_finished(struct jobs *jobs)
 		introduce_devices(jobs);
 		mention_rights(jobs);
 		rows_heading(&jobs->rows);
-		put_finished_job(&jobs->rows, NULL, &(struct npupmu_job){}, &jobs->events);
+		put_finished_job(&jobs->rows, NULL, &(struct npupmu_job){}, NULL, &jobs->events);
 		status = print_until_stopped(jobs, signals, process);
 	}
 	npupmu_reader_close(jobs->reader);

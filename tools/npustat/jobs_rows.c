@@ -61,7 +61,8 @@ static void put_caveats(struct rows *rows, const struct npupmu_device *device)
 
 /* With @lost jobs, the row stands for those, and @job is empty. */
 static void put_row(struct rows *rows, const struct npupmu_device *device,
-		    const struct npupmu_job *job, const struct event_names *events, uint64_t lost)
+		    const struct npupmu_job *job, const char *name,
+		    const struct event_names *events, uint64_t lost)
 {
 	size_t i;
 
@@ -81,7 +82,7 @@ static void put_row(struct rows *rows, const struct npupmu_device *device,
 	for (i = 0; i < events->count; i++)
 		rows_count(rows, events->names[i], i < job->nr_counts ? &job->counts[i] : NULL);
 	rows_status(rows, lost ? NULL : job);
-	rows_text(rows, FIELD("name", "NAME", 0), job->name);
+	rows_text(rows, FIELD("name", "NAME", 0), name);
 	put_caveats(rows, device);
 	rows_whole(rows, DATA_FIELD("lost_jobs"), lost, lost);
 	rows_failed(rows, lost ? NULL : job);
@@ -89,9 +90,10 @@ static void put_row(struct rows *rows, const struct npupmu_device *device,
 }
 
 void put_finished_job(struct rows *rows, const struct npupmu_device *device,
-		      const struct npupmu_job *job, const struct event_names *events)
+		      const struct npupmu_job *job, const char *name,
+		      const struct event_names *events)
 {
-	put_row(rows, device, job, events, 0);
+	put_row(rows, device, job, name, events, 0);
 }
 
 void put_lost_jobs(struct rows *rows, uint64_t count, const struct event_names *events)
@@ -100,7 +102,7 @@ void put_lost_jobs(struct rows *rows, uint64_t count, const struct event_names *
 		printf("# lost %" PRIu64 " job%s, since jobs came faster than they were printed\n",
 		       count, plural(count));
 	else
-		put_row(rows, NULL, &(struct npupmu_job){}, events, count);
+		put_row(rows, NULL, &(struct npupmu_job){}, NULL, events, count);
 }
 
 static void put_user(struct rows *rows, const struct npupmu_owner *owner)

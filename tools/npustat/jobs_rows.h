@@ -6,7 +6,8 @@
 #include "cli/rows.h"
 
 void put_finished_job(struct rows *rows, const struct npupmu_device *device,
-		      const struct npupmu_job *job, const struct event_names *events);
+		      const struct npupmu_job *job, const char *name,
+		      const struct event_names *events);
 void put_lost_jobs(struct rows *rows, uint64_t count, const struct event_names *events);
 void put_active_job(struct rows *rows, const struct npupmu_device *device,
 		    const struct npupmu_active_job *job);

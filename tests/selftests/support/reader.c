@@ -168,6 +168,9 @@ static void take(struct reader *reader, const struct npu_pmu_record *record)
 	case NPU_PMU_RECORD_SAMPLE:
 		KEEP(reader, samples, record);
 		break;
+	case NPU_PMU_RECORD_NAME:
+		KEEP(reader, names, record);
+		break;
 	}
 }
 
@@ -207,6 +210,7 @@ void reader_forget(struct reader *reader)
 	FORGET(reader, submits);
 	FORGET(reader, mappings);
 	FORGET(reader, samples);
+	FORGET(reader, names);
 }
 
 int reader_poll(const struct reader *reader)

@@ -53,11 +53,12 @@ struct reader {
 	const struct npu_pmu_record_job *jobs[MAX_RECORDS];
 	const struct npu_pmu_record_context *begins[MAX_RECORDS], *ends[MAX_RECORDS];
 	const struct npu_pmu_record_device *periods[MAX_RECORDS];
-	unsigned int nr_ranges, nr_submits, nr_mappings, nr_samples;
+	unsigned int nr_ranges, nr_submits, nr_mappings, nr_samples, nr_names;
 	const struct npu_pmu_record_ranges *ranges[MAX_RECORDS];
 	const struct npu_pmu_record_submit *submits[MAX_RECORDS];
 	const struct npu_pmu_record_mapping *mappings[MAX_RECORDS];
 	const struct npu_pmu_record_sample *samples[MAX_RECORDS];
+	const struct npu_pmu_record_name *names[MAX_RECORDS];
 	uint64_t lost_jobs, lost_others;
 };
 

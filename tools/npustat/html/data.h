@@ -14,7 +14,9 @@ void page_summary(const struct summary *summary, const struct metrics *metrics, 
 void page_timeline(struct recording *recording, FILE *out);
 void page_flame(struct recording *recording, FILE *out);
 
-/* A JSON string, cut to PAGE_MAX_TEXT. */
+/* Copies @text, or if it is too long its start and a hash, so that different ones stay so. */
+void page_shorten(char to[PAGE_MAX_TEXT + 1], const char *text);
+/* The same as a JSON string. */
 void page_text(FILE *out, const char *text);
 /* Null unless it is finite. */
 void page_real(FILE *out, double value);

@@ -65,7 +65,7 @@ static uint32_t number_name(struct page *page, const char *text)
 	char key[sizeof(((struct page_name *)0)->key)] = "";
 	struct page_name *name;
 
-	memcpy(key, text, strnlen(text, sizeof(key) - 1));
+	page_shorten(key, text);
 	name = index_find(&page->names, key);
 	if (name)
 		return name->number;

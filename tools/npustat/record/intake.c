@@ -120,10 +120,12 @@ static void take_submit(struct intake *intake, const struct npupmu_submit *submi
 		oldest->flags = RECORDING_JOB_STACK_DENIED;
 }
 
-static void take_job(struct intake *intake, const struct npupmu_job *job)
+static void take_job(struct intake *intake, const struct npupmu_job *job, const char *name)
 {
 	uint32_t context = context_index(intake, job->device, job->context, &job->owner, 0);
-	struct recording_job entry = { .job = *job, .flags = RECORDING_JOB_NO_SUBMIT };
+	struct recording_job entry = { .job = *job,
+				       .name = name,
+				       .flags = RECORDING_JOB_NO_SUBMIT };
 	unsigned int i;
 
 	for (i = 0; i < PLACES; i++) {
@@ -174,13 +176,14 @@ static void take_sample(struct intake *intake, const struct npupmu_job_sample *s
 		writer_sample(intake->writer, context, sample);
 }
 
-void intake_take(struct intake *intake, const struct npupmu_record *record)
+void intake_take(struct intake *intake, const struct npupmu_reader *reader,
+		 const struct npupmu_record *record)
 {
 	const struct npupmu_context_change *change = &record->as.context;
 
 	switch (record->type) {
 	case NPUPMU_RECORD_JOB:
-		take_job(intake, &record->as.job);
+		take_job(intake, &record->as.job, npupmu_reader_job_name(reader, &record->as.job));
 		break;
 	case NPUPMU_RECORD_SUBMIT:
 		take_submit(intake, &record->as.submit);

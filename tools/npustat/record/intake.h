@@ -23,7 +23,8 @@ struct intake *intake_open(struct npupmu *npu, struct catalog *catalog, struct w
 void intake_close(struct intake *intake);
 const struct intake_counts *intake_counts(const struct intake *intake);
 
-void intake_take(struct intake *intake, const struct npupmu_record *record);
+void intake_take(struct intake *intake, const struct npupmu_reader *reader,
+		 const struct npupmu_record *record);
 void intake_read_sensors(struct intake *intake, uint64_t now_ns);
 /* Call it now and then, just after the ring was empty. */
 void intake_tidy(struct intake *intake, uint64_t now_ns);

@@ -101,7 +101,7 @@ static int open_reader(struct recorder *recorder, const struct event_names *coun
 		.events = counted->names,
 		.devices = &recorder->catalog.query.device,
 		.nr_devices = !!recorder->catalog.query.device,
-		.flags = NPUPMU_READER_STOPPED,
+		.flags = NPUPMU_READER_STOPPED | NPUPMU_READER_WHOLE_NAMES,
 		.records = NPUPMU_RECORD_JOB | NPUPMU_RECORD_CONTEXT_BEGIN |
 			   NPUPMU_RECORD_CONTEXT_END | NPUPMU_RECORD_RANGES | NPUPMU_RECORD_SUBMIT |
 			   (options->sample_event ? NPUPMU_RECORD_SAMPLE : 0),

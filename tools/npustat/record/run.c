@@ -70,7 +70,7 @@ static bool drain(struct run *run, uint64_t until_ns)
 	do {
 		count = npupmu_reader_read(recorder->reader, records, BATCH);
 		for (i = 0; i < count; i++)
-			intake_take(recorder->intake, records[i]);
+			intake_take(recorder->intake, recorder->reader, records[i]);
 	} while (count > 0 && clock_now_ns() < until_ns);
 	if (count < 0)
 		fail(run, npupmu_error(recorder->npu));

@@ -48,11 +48,12 @@ static void get_job_name(const struct recording *recording, struct cursor *field
 
 	entry->name_id = get_below(fields, recording->strings.count);
 	if (entry->name_id != RECORDING_STRING_OVERFLOW) {
-		strncpy(name, recording_string(recording, entry->name_id),
-			NPUPMU_JOB_NAME_SIZE - 1);
-		name[NPUPMU_JOB_NAME_SIZE - 1] = 0;
+		entry->name = recording_string(recording, entry->name_id);
+		if (!memccpy(name, entry->name, 0, NPUPMU_JOB_NAME_SIZE))
+			*name = 0;
 		return;
 	}
+	entry->name = name;
 	size = get_below(fields, NPUPMU_JOB_NAME_SIZE);
 	memset(name, 0, NPUPMU_JOB_NAME_SIZE);
 	while (size--)

@@ -28,11 +28,22 @@ static void put_counts(struct writer *writer, uint64_t wanted_ns, const struct n
 	}
 }
 
+/* A few thousand whole names would fill the table, so its last quarter is for shortened ones. */
+static uint32_t job_name_id(struct writer *writer, const struct recording_job *entry)
+{
+	const char *name = entry->name ?: entry->job.name;
+
+	if (writer->strings.bytes > (size_t)FORMAT_MAX_STRING_BYTES / 4 * 3 &&
+	    intern_find(&writer->strings, name, strlen(name)) == INTERN_NONE)
+		name = entry->job.name;
+	return encoder_string(writer, name);
+}
+
 void writer_job(struct writer *writer, uint32_t context, const struct recording_job *entry)
 {
 	const struct npupmu_job *job = &entry->job;
 	uint64_t start_ns = job->valid & NPUPMU_HAS_START ? job->start_ns : job->submit_ns;
-	uint32_t name_id = encoder_string(writer, job->name);
+	uint32_t name_id = job_name_id(writer, entry);
 	const char *name;
 
 	put(writer, context);

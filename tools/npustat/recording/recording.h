@@ -139,7 +139,12 @@ struct recording_job {
 	struct npupmu_job job;
 	const struct recording_context *context;
 	uint32_t flags;
-	/* The id of job.name: 0 if it has none. */
+	/*
+	 * Its name. Use this, since job.name is empty when read if the name does not fit there.
+	 * The writer takes job.name if this is NULL, or if the file has no room for long names.
+	 */
+	const char *name;
+	/* The id of that: 0 if it has none. */
 	uint32_t name_id;
 	/* The innermost range instance that it was submitted in, and all their names; or 0. */
 	uint64_t range;

@@ -27,7 +27,7 @@ static void put_job(struct rows *rows, const struct report *report,
 {
 	const struct recording_context *context = recorded->context;
 	const struct npupmu_job *job = &recorded->job;
-	char range[2 * NPUPMU_PATH_SIZE];
+	char range[SUMMARY_PATH_SIZE];
 	size_t i;
 
 	cells_device(rows, report, context->device,
@@ -43,7 +43,7 @@ static void put_job(struct rows *rows, const struct report *report,
 			   report->events[i] < job->nr_counts ? &job->counts[report->events[i]] :
 								NULL);
 	rows_status(rows, job);
-	rows_text(rows, FIELD("name", "NAME", -16), job->name);
+	rows_text(rows, FIELD("name", "NAME", -16), recorded->name);
 	rows_text(rows, FIELD("range", "RANGE", 0),
 		  summary_path_text(report->recording, recorded->path, range, sizeof(range)));
 	cells_caveats(rows, report, context->device);

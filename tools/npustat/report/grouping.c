@@ -6,7 +6,7 @@
 #include "parts.h"
 #include "top/data/memory.h"
 
-#define LABEL_SIZE (2 * NPUPMU_PATH_SIZE)
+#define LABEL_SIZE SUMMARY_PATH_SIZE
 /* For " #1024/1024" or " (unnamed)". */
 #define SUFFIX_SIZE 16
 

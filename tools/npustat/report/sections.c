@@ -28,7 +28,7 @@ static void put_figures(struct rows *rows, const struct report *report,
 					     [ROW_OTHERS] = "others" };
 	const struct row_key key = row ? row->key : (struct row_key){};
 	struct metric_report judged;
-	char range[TEXT_SIZE];
+	char range[SUMMARY_PATH_SIZE];
 
 	if (row)
 		summary_judge_row(row, report->metrics, &judged);

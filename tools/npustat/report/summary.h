@@ -131,6 +131,9 @@ void summary_judge_row(const struct summary_row *row, const struct metrics *metr
 void summary_judge_device(const struct summary *summary, const struct summary_device *device,
 			  const struct metrics *metrics, struct metric_report *report);
 
+/* Room for the most that the library sends of a process's ranges and of a thread's. */
+#define SUMMARY_PATH_SIZE (2 * 65536)
+
 /* Writes "outer/inner", cut to fit, and returns @text. */
 char *summary_path_text(const struct recording *recording, uint32_t path, char *text, size_t size);
 
