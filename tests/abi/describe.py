@@ -70,10 +70,10 @@ def layout(headers, *flags):
     return [line.format(*(next(values)[0] for _ in expressions)) for line, expressions in found]
 
 
-def prototypes():
+def prototypes(header=HEADER):
     """The public functions by name, as the compiler spells them."""
     with tempfile.NamedTemporaryFile("r") as listing:
-        output("gcc", "-fsyntax-only", "-aux-info", listing.name, "-xc", HEADER)
+        output("gcc", "-fsyntax-only", "-aux-info", listing.name, "-xc", header)
         return {name: text for text, name
                 in re.findall(r"extern (.*\b(npupmu_\w+) \(.*);", Path(listing.name).read_text())}
 
