@@ -26,8 +26,8 @@ Lost records, a damaged file and the devices' caveats are shown in every format.
 
 *--rows*
 	Each kernel or range: calls, busy time, counts and verdict. P99 is exact
-	below 3200 calls, and within 0.8% beyond. Rows after the first 4096 are
-	folded into _(others)_.
+	below 3200 calls, and within 0.8% beyond. The 4096 busiest rows are
+	kept, and the rest are folded into _(others)_.
 
 *--sites*
 	The cost of each function, file and line in the call stacks, with that of

@@ -158,12 +158,36 @@ class Figures(ReportCase):
         document = self.json(serial((f"k{i}", i + 1) for i in range(4200)), "--rows")
         self.assertEqual(len(document["rows"]), 4097)
         self.assertEqual(pick(document["rows"][0], "kind calls total_ns"),
-                         ("others", 104, sum(range(4097, 4201))))
+                         ("others", 104, sum(range(105))))
+        self.assertEqual([row["total_ns"] for row in document["rows"][1:]],
+                         list(range(4200, 104, -1)))
         self.assertEqual(document["total"]["total_ns"], sum(range(4201)))
         self.assertIn("folded_rows", document["warnings"])
 
+    def test_a_row_that_is_heavy_only_in_sum_is_kept_whole(self):
+        often = [("often", 3)] * 500
+        jobs = [*((f"k{i}", 100) for i in range(4200)), *often, ("", 700), *often]
+        rows = self.rows(serial(jobs), "--rows")
+        self.assertEqual([pick(rows[name], "calls total_ns") for name in
+                          ("often", "infer (unnamed)", "(others)")],
+                         [(1000, 3000), (1, 700), (106, 10600)])
+
 
 class Lists(ReportCase):
+    def test_the_costliest_sites_are_kept(self):
+        jobs = [("k", 2 + (line > 16300), {"stack": [("f", "app", "app.c", line)]})
+                for line in range(1, 16501)]
+        document = self.json(serial(jobs, Script(stacks=True)), "--sites", "-n", 200)
+        self.assertEqual({site["line"] for site in document["sites"]}, set(range(16301, 16501)))
+        self.assertIn("omitted_sites", document["warnings"])
+
+    def test_the_heaviest_hot_spots_are_kept_among_any_number(self):
+        jobs = [("k", 10**6, {"samples": [(1000 * job + i, 1) for i in range(1000)] +
+                              [(10**9, 2)] * (job >= 70)}) for job in range(340)]
+        spots = self.json(serial(jobs, Script(sample=("cycles", 1))), "--hotspots", "-n", 2)
+        self.assertEqual([pick(spot, "position weight") for spot in spots["hotspots"]],
+                         [(None, 340000 - 65535), (10**9, 540)])
+
     def test_call_sites(self):
         def stack(*lines):
             return {"stack": ["_start", *((f"f{n}", "app", "app.c", n) for n in lines),

@@ -21,6 +21,11 @@ static bool is_timed(const struct npupmu_job *job)
 	       (job->busy_ns || job->valid & NPUPMU_HAS_START);
 }
 
+uint64_t figures_busy_ns(const struct npupmu_job *job)
+{
+	return is_timed(job) ? job->busy_ns : 0;
+}
+
 static void add_count(struct npupmu_count *sum, const struct npupmu_count *count)
 {
 	sum->event = count->event;

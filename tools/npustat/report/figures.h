@@ -46,6 +46,8 @@ enum npupmu_quality sums_time_quality(const struct sums *sums);
 uint64_t sums_average_ns(const struct sums *sums);
 
 /* Start with zeroes and sums_init(). Finishing works out p99 and frees the tail. */
+/* What the job adds to a busy time. */
+uint64_t figures_busy_ns(const struct npupmu_job *job);
 void figures_add(struct figures *figures, const struct recording_job *job);
 void figures_merge(struct figures *figures, const struct figures *other);
 void figures_finish(struct figures *figures);

@@ -53,13 +53,8 @@ static char *label_of(const struct recording *recording, const struct row_key *k
 static struct summary_row *add_row(struct summary *summary, struct row_key key,
 				   const struct recording_device *device)
 {
-	struct summary_row *row;
+	struct summary_row *row = index_get(&summary->rows, &key);
 
-	if (summary->rows.count >= SUMMARY_MAX_ROWS)
-		key = (struct row_key){ .kind = ROW_OTHERS,
-					.device = key.device,
-					.engine = SUMMARY_ALL_ENGINES };
-	row = index_get(&summary->rows, &key);
 	if (!row->label) {
 		row->device = device;
 		row->label = label_of(summary->recording, &key);
@@ -69,8 +64,8 @@ static struct summary_row *add_row(struct summary *summary, struct row_key key,
 	return row;
 }
 
-struct summary_row *grouping_row(struct summary *summary, const struct recording_job *job,
-				 struct place place)
+struct summary_row *grouping_row(struct summary *summary, struct heaviest *heaviest,
+				 const struct recording_job *job, struct place place)
 {
 	struct row_key key = { .device = job->context->device->index,
 			       .engine = SUMMARY_ALL_ENGINES };
@@ -94,5 +89,29 @@ struct summary_row *grouping_row(struct summary *summary, const struct recording
 			       strnlen(job->context->owner.command, sizeof(key.command)));
 	}
 	row = index_find(&summary->rows, &key);
-	return row ? row : add_row(summary, key, job->context->device);
+	if (row)
+		return row;
+	if (!heaviest_admits(heaviest, &key, summary->rows.count < SUMMARY_MAX_ROWS)) {
+		heaviest_weigh(heaviest, &key, figures_busy_ns(&job->job));
+		key = (struct row_key){ .kind = ROW_OTHERS,
+					.device = key.device,
+					.engine = SUMMARY_ALL_ENGINES };
+	}
+	return add_row(summary, key, job->context->device);
+}
+
+bool grouping_choose(const struct summary *summary, struct heaviest *heaviest)
+{
+	size_t i;
+
+	if (!heaviest_is_open(heaviest))
+		return false;
+	for (i = 0; i < summary->rows.count; i++) {
+		const struct summary_row *row = summary->rows.items[i];
+
+		if (row->key.kind != ROW_OTHERS)
+			heaviest_weigh(heaviest, &row->key, row->figures.sums.busy_ns);
+	}
+	heaviest_choose(heaviest, SUMMARY_MAX_ROWS);
+	return true;
 }

@@ -27,12 +27,16 @@ struct hotspots {
 	/* Oldest first. */
 	struct open_job jobs[MAX_OPEN_JOBS];
 	size_t count, waiting;
+	struct heaviest *heaviest;
 	bool unplaced;
 };
 
-struct hotspots *hotspots_new(void)
+struct hotspots *hotspots_new(struct heaviest *heaviest)
 {
-	return allocate(1, sizeof(struct hotspots));
+	struct hotspots *hotspots = allocate(1, sizeof(*hotspots));
+
+	hotspots->heaviest = heaviest;
+	return hotspots;
 }
 
 static void charge(struct hotspots *hotspots, struct summary *summary,
@@ -45,10 +49,17 @@ static void charge(struct hotspots *hotspots, struct summary *summary,
 	memset(&key, 0, sizeof(key));
 	key.row = row;
 	key.position = waiting->key.position;
-	if (row && summary->hotspots.count < SUMMARY_MAX_HOTSPOTS)
-		spot = index_get(&summary->hotspots, &key);
-	else if (row)
-		spot = index_find(&summary->hotspots, &key);
+	if (row) {
+		struct hotspot_id id = { row->order, key.position };
+
+		if (heaviest_admits(hotspots->heaviest, &id,
+				    summary->hotspots.count < SUMMARY_MAX_HOTSPOTS))
+			spot = index_get(&summary->hotspots, &key);
+		else
+			spot = index_find(&summary->hotspots, &key);
+		if (!spot)
+			heaviest_weigh(hotspots->heaviest, &id, waiting->weight);
+	}
 	if (!spot) {
 		spot = index_get(&summary->hotspots, memset(&key, 0, sizeof(key)));
 		hotspots->unplaced = true;
@@ -110,6 +121,25 @@ void hotspots_add_job(struct hotspots *hotspots, struct summary *summary,
 
 	if (open)
 		close_job(hotspots, summary, open, row);
+}
+
+bool hotspots_choose(const struct summary *summary, struct heaviest *heaviest)
+{
+	size_t i;
+
+	if (!heaviest_is_open(heaviest))
+		return false;
+	for (i = 0; i < summary->hotspots.count; i++) {
+		const struct summary_hotspot *spot = summary->hotspots.items[i];
+
+		if (spot->key.row) {
+			struct hotspot_id id = { spot->key.row->order, spot->key.position };
+
+			heaviest_weigh(heaviest, &id, spot->weight);
+		}
+	}
+	heaviest_choose(heaviest, SUMMARY_MAX_HOTSPOTS);
+	return true;
 }
 
 static int heavier_first(const void *left, const void *right)

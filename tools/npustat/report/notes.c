@@ -91,10 +91,10 @@ void notes_write(struct summary *summary, const struct omissions *omissions)
 		     file->stacks_denied, plural(file->stacks_denied));
 	if (summary->rows.count > SUMMARY_MAX_ROWS)
 		warn(summary, "folded_rows",
-		     "only the first %d rows are kept apart; the rest are in (others)",
+		     "only the %d busiest rows are kept apart; the rest are in (others)",
 		     SUMMARY_MAX_ROWS);
 	if (omissions->sites)
-		warn(summary, "omitted_sites", "only the first %d call sites are kept",
+		warn(summary, "omitted_sites", "only the %d costliest call sites are kept",
 		     SUMMARY_MAX_SITES);
 	if (omissions->hotspots)
 		warn(summary, "unplaced_samples",

@@ -3,12 +3,23 @@
 #ifndef NPUSTAT_REPORT_PARTS_H
 #define NPUSTAT_REPORT_PARTS_H
 
+#include "heaviest.h"
 #include "places.h"
 #include "summary.h"
 
 /* @place is used only for an unnamed job. */
-struct summary_row *grouping_row(struct summary *summary, const struct recording_job *job,
-				 struct place place);
+struct summary_row *grouping_row(struct summary *summary, struct heaviest *heaviest,
+				 const struct recording_job *job, struct place place);
+
+/* If a reading's list overflowed, these choose what the next one keeps, and return true. */
+bool grouping_choose(const struct summary *summary, struct heaviest *heaviest);
+bool sites_choose(const struct summary *summary, struct heaviest *heaviest);
+bool hotspots_choose(const struct summary *summary, struct heaviest *heaviest);
+
+/* A hot spot, in terms that last from one reading to the next. */
+struct hotspot_id {
+	uint64_t row_order, position;
+};
 
 /* These return whether anything was left out for want of room. */
 struct gaps *gaps_new(void);
@@ -16,14 +27,14 @@ void gaps_add(struct gaps *gaps, struct summary *summary, const struct summary_r
 	      const struct npupmu_job *job);
 bool gaps_finish(struct gaps *gaps, struct summary *summary);
 
-struct hotspots *hotspots_new(void);
+struct hotspots *hotspots_new(struct heaviest *heaviest);
 void hotspots_add_sample(struct hotspots *hotspots, struct summary *summary,
 			 const struct recording_sample *recorded);
 void hotspots_add_job(struct hotspots *hotspots, struct summary *summary,
 		      const struct summary_row *row, const struct recording_job *job);
 bool hotspots_finish(struct hotspots *hotspots, struct summary *summary);
 
-struct sites *sites_new(void);
+struct sites *sites_new(struct heaviest *heaviest);
 void sites_add(struct sites *sites, struct summary *summary, const struct recording_job *job);
 bool sites_finish(struct sites *sites, struct summary *summary);
 

@@ -18,15 +18,17 @@ struct stack {
 
 struct sites {
 	struct index stacks;
+	struct heaviest *heaviest;
 	uint64_t visits;
 	bool full;
 };
 
-struct sites *sites_new(void)
+struct sites *sites_new(struct heaviest *heaviest)
 {
 	struct sites *sites = allocate(1, sizeof(*sites));
 
 	sites->stacks = INDEX(struct stack, MAX_STACKS);
+	sites->heaviest = heaviest;
 	return sites;
 }
 
@@ -48,13 +50,16 @@ static void charge(struct sites *sites, struct summary *summary,
 {
 	struct site_key key = { frame->function_id, frame->module_id, frame->file_id, frame->line,
 				frame->line ? 0 : frame->address };
-	struct summary_site *site = index_get(&summary->sites, &key);
+	struct summary_site *site = index_find(&summary->sites, &key);
 
 	if (!site) {
-		sites->full = true;
-		return;
-	}
-	if (!site->frame) {
+		if (!heaviest_admits(sites->heaviest, &key,
+				     summary->sites.count < SUMMARY_MAX_SITES)) {
+			heaviest_weigh(sites->heaviest, &key, sums->busy_ns);
+			sites->full = true;
+			return;
+		}
+		site = index_get(&summary->sites, &key);
 		site->frame = frame;
 		sums_init(&site->sums, sums->nr_events);
 	}
@@ -110,6 +115,21 @@ void sites_add(struct sites *sites, struct summary *summary, const struct record
 	if (!stack->sums.events)
 		sums_init(&stack->sums, summary->file->header.nr_events);
 	sums_add(&stack->sums, job);
+}
+
+bool sites_choose(const struct summary *summary, struct heaviest *heaviest)
+{
+	size_t i;
+
+	if (!heaviest_is_open(heaviest))
+		return false;
+	for (i = 0; i < summary->sites.count; i++) {
+		const struct summary_site *site = summary->sites.items[i];
+
+		heaviest_weigh(heaviest, &site->key, site->sums.busy_ns);
+	}
+	heaviest_choose(heaviest, SUMMARY_MAX_SITES);
+	return true;
 }
 
 static int costlier_first(const void *left, const void *right)

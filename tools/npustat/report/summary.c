@@ -4,8 +4,15 @@
 #include "parts.h"
 #include "top/data/memory.h"
 
+/* What one reading of the recording leaves to the next. */
+struct plan {
+	bool needs_places;
+	struct heaviest rows, sites, hotspots;
+};
+
 struct reading {
 	struct summary *summary;
+	struct plan *plan;
 	struct places *places;
 	struct gaps *gaps;
 	struct hotspots *hotspots;
@@ -35,7 +42,7 @@ static void take_job(struct reading *reading, const struct recording_job *job)
 
 	if (reading->places && !job->name_id)
 		place = places_find(reading->places, job);
-	row = grouping_row(summary, job, place);
+	row = grouping_row(summary, &reading->plan->rows, job, place);
 	figures_add(&row->figures, job);
 	waits_add(&device->waits, &device->device->device, &job->job);
 	gaps_add(reading->gaps, summary, row, &job->job);
@@ -89,13 +96,39 @@ static void add_up(struct summary *summary)
 	index_sort(&summary->rows, busier_first);
 }
 
-/* NULL if it needs @places and has none. */
+static void forget_weights(struct plan *plan)
+{
+	heaviest_clear(&plan->rows);
+	heaviest_clear(&plan->sites);
+	heaviest_clear(&plan->hotspots);
+}
+
+/* Whether a list overflowed, and is to be made again from its heaviest items. */
+static bool choose_heaviest(const struct summary *summary, struct plan *plan)
+{
+	bool sites = sites_choose(summary, &plan->sites);
+
+	if (!grouping_choose(summary, &plan->rows))
+		return hotspots_choose(summary, &plan->hotspots) || sites;
+	/* They belong to rows that will change. */
+	heaviest_clear(&plan->hotspots);
+	return true;
+}
+
+/* NULL if it takes another reading, for which it has changed the @plan. */
 static struct summary *sum_up(struct recording *recording, const struct summary_options *options,
-			      struct places *places)
+			      struct plan *plan)
 {
 	const struct recording_summary *file = recording_summary(recording);
 	struct summary *summary = allocate(1, sizeof(*summary));
-	struct reading reading = { summary, places, gaps_new(), hotspots_new(), sites_new(), {} };
+	struct reading reading = {
+		.summary = summary,
+		.plan = plan,
+		.places = plan->needs_places ? places_survey(recording) : NULL,
+		.gaps = gaps_new(),
+		.hotspots = hotspots_new(&plan->hotspots),
+		.sites = sites_new(&plan->sites),
+	};
 	bool done;
 
 	summary->options = *options;
@@ -115,8 +148,13 @@ static struct summary *sum_up(struct recording *recording, const struct summary_
 	reading.omissions.sites = sites_finish(reading.sites, summary);
 	add_up(summary);
 	notes_write(summary, &reading.omissions);
-	if (done)
+	places_free(reading.places);
+	if (!done) {
+		plan->needs_places = true;
+		forget_weights(plan);
+	} else if (!choose_heaviest(summary, plan)) {
 		return summary;
+	}
 	summary_free(summary);
 	return NULL;
 }
@@ -124,14 +162,17 @@ static struct summary *sum_up(struct recording *recording, const struct summary_
 struct summary *summary_make(struct recording *recording, const struct summary_options *options)
 {
 	/* Finding places takes a reading of its own, which a recording of named jobs is spared. */
-	struct summary *summary = sum_up(recording, options, NULL);
-	struct places *places;
+	struct plan plan = {
+		.rows = HEAVIEST(struct row_key),
+		.sites = HEAVIEST(struct site_key),
+		.hotspots = HEAVIEST(struct hotspot_id),
+	};
+	struct summary *summary;
 
-	if (summary)
-		return summary;
-	places = places_survey(recording);
-	summary = sum_up(recording, options, places);
-	places_free(places);
+	do
+		summary = sum_up(recording, options, &plan);
+	while (!summary);
+	forget_weights(&plan);
 	return summary;
 }
 

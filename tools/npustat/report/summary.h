@@ -27,7 +27,7 @@ enum row_kind {
 	ROW_UNNAMED,
 	/* The jobs whose innermost range this is; with path 0, those in none. */
 	ROW_RANGE,
-	/* A device's jobs that found no room among SUMMARY_MAX_ROWS. */
+	/* A device's jobs that are not in the SUMMARY_MAX_ROWS busiest rows. */
 	ROW_OTHERS,
 };
 
