@@ -15,7 +15,8 @@ npustat-stat - count a command's accelerator work, and say what bounds it
 
 Runs _command_, and prints the totals of the jobs that it and its descendants
 submitted, orphans included. It needs no privilege. For each device it adds derived
-metrics and a verdict: compute-bound, memory-bound, queue-bound or host-bound.
+metrics and a verdict: compute-bound, memory-bound, queue-bound or host-bound; or
+device-bound, if the counts cannot tell compute from memory.
 
 Jobs that failed, as when a hang ends in a reset, are counted beside *jobs*, and in
 JSON as *failed_jobs*. The verdict is then unknown, and so are the metrics that use

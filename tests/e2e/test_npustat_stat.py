@@ -252,5 +252,5 @@ class Verdicts(StatCase):
     def test_its_own_deep_queue_is_not_someone_else(self):
         result = self.count("-e queue_ns,busy_ns", "npuload spin 100000000 --jobs 16 --depth 16")
         self.assertGreater(values(result)["queue_ns"], 2 * values(result)["busy_ns"])
-        self.assertVerdict(result, "unknown")
+        self.assertVerdict(result, "device-bound")
         self.assertIn("needs mem_stall_cycles, cycles", result["reason"])

@@ -218,7 +218,7 @@ TEST(what_cannot_be_told_is_not_guessed)
 {
 	reset();
 	sample.nr_counts = 2;
-	assert_string_equal(verdict(), "unknown");
+	assert_string_equal(verdict(), "device-bound");
 	assert_non_null(strstr(report.verdict.reason, "needs stalls"));
 
 	sample.busy_ns = 100 * MS;

@@ -53,7 +53,7 @@ TEST(what_a_source_cannot_know_is_said_in_every_format)
 	assert_says(stat_print_text, " ~900  busy_ns");
 	assert_says(stat_print_text, " -  queue_ns              not supported");
 	assert_says(stat_print_text, " ~90  utilisation");
-	assert_says(stat_print_text, "unknown: work outstanding 90%");
+	assert_says(stat_print_text, "device-bound: work outstanding 90%");
 	assert_says(stat_print_text, "gpu0: work can reach it unseen");
 	assert_says(stat_print_json, "\"queue_ns\":{\"value\":null,\"coverage\":0,");
 	assert_says(stat_print_json, "\"waited_for_others_ns\":null");

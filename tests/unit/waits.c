@@ -72,6 +72,30 @@ TEST(engines_are_apart_but_share_the_clock)
 	assert_int_equal(waits.sums.occupied_ns, 9000 * US);
 }
 
+TEST(a_stage_waits_for_its_own_pipeline)
+{
+	uint64_t i;
+
+	/* The first stage runs ahead, so its latest job is not the one that was waited for. */
+	waits = (struct waits){};
+	add(0, 0, 0, 6000);
+	add(0, 0, 6000, 7000);
+	add(1, 0, 6000, 10000);
+	assert_int_equal(waits.sums.foreign_ns, 0);
+
+	/* A neighbour has the second engine for 3 ms more. */
+	add(0, 10000, 10000, 16000);
+	add(1, 10000, 19000, 20000);
+	assert_int_equal(waits.sums.foreign_ns, (3000 - DISPATCH) * US);
+
+	waits = (struct waits){};
+	add(0, 0, 0, 6000);
+	for (i = 0; i < 1000; i++)
+		add(0, 0, 6000 + i, 6001 + i);
+	add(1, 0, 6000, 10000);
+	assert_int_equal(waits.sums.foreign_ns, 0);
+}
+
 TEST(preemption_counts_only_if_by_others)
 {
 	waits = (struct waits){};
@@ -110,6 +134,7 @@ int main(void)
 		cmocka_unit_test(a_gap_counts_once_however_many_jobs_wait),
 		cmocka_unit_test(a_rested_device_may_be_slow_to_start),
 		cmocka_unit_test(engines_are_apart_but_share_the_clock),
+		cmocka_unit_test(a_stage_waits_for_its_own_pipeline),
 		cmocka_unit_test(preemption_counts_only_if_by_others),
 		cmocka_unit_test(lost_jobs_are_not_taken_for_others),
 		cmocka_unit_test(the_simulators_noise_is_not_deducted_from_real_waits),

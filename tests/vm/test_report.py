@@ -81,6 +81,17 @@ class Figures(ReportCase):
         events = json.loads(self.report(path, "--chrome", "-").stdout)["traceEvents"]
         self.assertEqual(max(event.get("dur", 0) for event in events), 25000)
 
+    def test_a_pipeline_alone_on_a_device_is_bound_by_it(self):
+        ms, script = 10**6, Script(events=[], device=False)
+        context = script.context(device=script.device(driver="any", engines="abc", flags=0))
+        for frame in range(10):
+            for stage in range(3):
+                script.job(context, 10 * ms * frame, 3 * ms, queue=3 * ms * stage, engine=stage)
+        device, = self.json(self.save(script, end=100 * ms))["devices"]
+        self.assertEqual(device["verdict"], "device-bound")
+        self.assertIn("device 90% of the time, behind others ~0%, on the host 10%",
+                      device["reason"])
+
     def test_p99_of_many_jobs_is_a_close_estimate(self):
         chance = random.Random(2)
         busy = [int(chance.lognormvariate(12, 2)) for _ in range(3200)]

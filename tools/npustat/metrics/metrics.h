@@ -64,11 +64,13 @@ enum verdict_kind {
 	VERDICT_MEMORY,
 	VERDICT_QUEUE,
 	VERDICT_HOST,
+	/* Compute or memory, where the counts do not say which. */
+	VERDICT_DEVICE,
 };
 
 struct verdict {
 	enum verdict_kind kind;
-	/* "compute-bound", "memory-bound", "queue-bound", "host-bound", "idle" or "unknown" */
+	/* "idle", "unknown", or such as "compute-bound" */
 	const char *name;
 	/* The figures behind it, or what is missing, as a phrase in ASCII. */
 	char reason[320];

@@ -16,6 +16,7 @@ static const char *const names[] = {
 	[VERDICT_UNKNOWN] = "unknown",	     [VERDICT_IDLE] = "idle",
 	[VERDICT_COMPUTE] = "compute-bound", [VERDICT_MEMORY] = "memory-bound",
 	[VERDICT_QUEUE] = "queue-bound",     [VERDICT_HOST] = "host-bound",
+	[VERDICT_DEVICE] = "device-bound",
 };
 
 static __attribute__((format(printf, 2, 3))) void say(struct verdict *verdict, const char *format,
@@ -121,8 +122,11 @@ static enum verdict_kind judge(const struct metric_sample *sample,
 
 	if (shares.queue > shares.device && shares.queue >= shares.host)
 		return VERDICT_QUEUE;
-	if (shares.device >= shares.host)
-		return judge_device(stalls, stall_limit, verdict);
+	if (shares.device >= shares.host) {
+		enum verdict_kind kind = judge_device(stalls, stall_limit, verdict);
+
+		return kind == VERDICT_UNKNOWN ? VERDICT_DEVICE : kind;
+	}
 
 	/* The rest is the host's, unless enough of it can have been spent in the queue. */
 	if (shares.queue_known || sample->device->timing == NPUPMU_TIMING_OUTSTANDING ||

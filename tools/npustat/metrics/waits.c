@@ -50,6 +50,22 @@ static uint64_t beyond_normal(const struct npupmu_device *device, uint64_t wait_
 	return excess(wait_ns, DISPATCH_NS);
 }
 
+/* A job can depend on any of its owner's that ended before it started, whatever their engine. */
+static uint64_t ready_at(const struct waits *waits, const struct npupmu_job *job)
+{
+	uint64_t ready_ns = job->submit_ns;
+	bool remembered = false;
+	size_t i;
+
+	for (i = 0; i < WAITS_ENDS; i++) {
+		if (waits->ends_ns[i] > job->start_ns)
+			continue;
+		ready_ns = later(ready_ns, waits->ends_ns[i]);
+		remembered = true;
+	}
+	return remembered ? ready_ns : job->start_ns;
+}
+
 /* Returns the wait before the job's start that its owner's other jobs do not explain. */
 static uint64_t charge(struct waits *waits, const struct npupmu_device *device,
 		       const struct npupmu_job *job, unsigned int engine)
@@ -64,8 +80,10 @@ static uint64_t charge(struct waits *waits, const struct npupmu_device *device,
 		return 0;
 	}
 
-	wait_ns = beyond_normal(device, excess(job->start_ns, later(job->submit_ns, last_end)),
-				excess(job->submit_ns, last_end));
+	wait_ns = excess(job->start_ns, later(job->submit_ns, last_end));
+	if (wait_ns > DISPATCH_NS)
+		wait_ns = excess(job->start_ns, later(ready_at(waits, job), last_end));
+	wait_ns = beyond_normal(device, wait_ns, excess(job->submit_ns, last_end));
 	*last = (struct wait_span){ job->start_ns - wait_ns, job->start_ns };
 	preempted_ns = excess(job->queue_ns, excess(job->start_ns, job->submit_ns));
 	waits->sums.foreign_ns += wait_ns + beyond_normal(device, preempted_ns, 0);
@@ -84,7 +102,7 @@ void waits_add(struct waits *waits, const struct npupmu_device *device,
 	unsigned int engine = job->valid & NPUPMU_HAS_ENGINE ? job->engine % WAITS_ENGINES : 0;
 	uint64_t from = job->start_ns;
 
-	waits->sums.jobs++;
+	waits->ends_ns[waits->sums.jobs++ % WAITS_ENDS] = job->end_ns;
 	if (!(job->valid & NPUPMU_HAS_START)) {
 		/* It was dropped before it ran, or its source cannot tell when it did. */
 		if (job->valid & NPUPMU_HAS_BUSY && job->busy_ns)

@@ -8,12 +8,13 @@
 
 #define WAITS_ENGINES 64
 #define WAITS_SPANS   32
+#define WAITS_ENDS    64
 
 /* These only grow, apart from rare corrections: subtract two copies to get an interval's. */
 struct wait_sums {
 	/* The records seen. */
 	uint64_t jobs;
-	/* A job waited beyond the normal latency while none of the others ran on its engine. */
+	/* A job waited beyond the normal latency, after all that it can have depended on. */
 	uint64_t foreign_ns;
 	/* A job ran or so waited, on any engine. */
 	uint64_t occupied_ns;
@@ -31,6 +32,8 @@ struct waits {
 	/* By engine: the end of the latest job, and the wait that it was charged with. */
 	uint64_t last_end_ns[WAITS_ENGINES];
 	struct wait_span last_wait[WAITS_ENGINES];
+	/* The ends of the latest jobs on any engine, as a ring. */
+	uint64_t ends_ns[WAITS_ENDS];
 	/* Engines on which jobs may have run unseen. */
 	uint64_t unsure;
 	/* The latest stretches of occupied time, in order and apart. */

@@ -206,7 +206,7 @@ const char *verdict_word(enum verdict_kind kind)
 	static const char *const words[] = {
 		[VERDICT_IDLE] = "idle",     [VERDICT_COMPUTE] = "compute",
 		[VERDICT_MEMORY] = "memory", [VERDICT_QUEUE] = "queue",
-		[VERDICT_HOST] = "host",
+		[VERDICT_HOST] = "host",     [VERDICT_DEVICE] = "device",
 	};
 
 	return kind < ARRAY_SIZE(words) ? words[kind] : NULL;

@@ -25,7 +25,7 @@ void diagnose(const struct metrics *metrics, const struct frame *frame,
 	      const struct frame_device *device, const struct usage *usage,
 	      const struct part *context, struct metric_report *report);
 
-/* "compute", "memory", "queue", "host", "idle", or NULL. */
+/* "compute", "memory", "device", "queue", "host", "idle", or NULL. */
 const char *verdict_word(enum verdict_kind kind);
 
 #endif /* NPUSTAT_TOP_DIAGNOSIS_H */

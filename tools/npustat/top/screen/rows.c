@@ -8,6 +8,7 @@
 enum style verdict_style(enum verdict_kind kind)
 {
 	switch (kind) {
+	case VERDICT_DEVICE:
 	case VERDICT_COMPUTE:
 		return STYLE_GOOD;
 	case VERDICT_MEMORY:
