@@ -18,7 +18,8 @@ and no module. It prints each device's verdict, a row for each kernel, and the t
 of the call sites, hot spots and idle gaps. The rows add up to the total.
 
 Jobs with no name are told apart by their place in their range, as in _infer #3_,
-or in a burst that their process repeats, as in _python3 #3/30_.
+or in the shortest run of jobs that their process seems to repeat, as in
+_python3 #3/30 (guess)_.
 
 Lost records, a damaged file and the devices' caveats are shown in every format.
 

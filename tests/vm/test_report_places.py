@@ -109,6 +109,66 @@ class Places(ReportCase):
             self.infer([MS] * self.chance.randrange(1, 60), queued=True)
         self.assertEqual(list(self.rows(self.script)), ["net (unnamed)"])
 
+    def test_a_loop_has_its_shortest_period_wherever_it_rests(self):
+        loop = [100 * US, 900 * US, 300 * US]
+        for jobs, queued in itertools.product((3, 8, 30, 150, 300), (False, True)):
+            with self.subTest(jobs=jobs, queued=queued):
+                self.setUp()
+                for first in range(0, 300, jobs):
+                    self.infer((loop * 100)[first:first + jobs], queued)
+                self.assert_layers("net #{}/3", loop)
+
+    def test_short_pauses_show_a_loop_of_equal_jobs_between_long_ones(self):
+        for run in range(100):
+            self.infer([MS] * 3, pause=MS if run % 10 else 50 * MS)
+        self.assert_layers("net #{}/3", [MS] * 3)
+
+    def test_noise_and_a_slow_start_do_not_lengthen_the_period(self):
+        for seed in range(10):
+            self.setUp()
+            self.chance.seed(seed)
+            for _ in range(4):
+                layers = [round(us * US * self.chance.uniform(0.8, 1.2))
+                          for us in (100, 900, 300) * 10]
+                self.infer([3 * layers[0], *layers[1:]])
+            self.assertEqual({name: row["calls"] for name, row in self.rows(self.script).items()},
+                             {"net #1/3": 40, "net #2/3": 40, "net #3/3": 40})
+
+    def test_a_network_that_only_nearly_repeats_keeps_its_rows(self):
+        layers = [100 * US, 900 * US, 300 * US] * 10
+        layers[-1] = 5 * MS
+        for _ in range(100):
+            self.infer(layers)
+        self.assert_layers("net #{}/30", layers)
+
+    def test_one_stall_or_a_few_jobs_are_no_evidence(self):
+        for _ in range(2):
+            self.infer([MS] * 30)
+        self.assertEqual(list(self.rows(self.script)), ["net (unnamed)"])
+        self.setUp()
+        self.infer([us * US for us in (100, 500, 120, 600, 90, 450)], queued=True)
+        self.assertEqual(list(self.rows(self.script)), ["net (unnamed)"])
+
+    def test_places_do_not_depend_on_when_recording_began(self):
+        loop = [100 * US, 900 * US, 300 * US]
+        for first in 1000, 1001:
+            self.setUp()
+            for id in range(first, first + 300):
+                self.script.job(self.context, 0, loop[(id - 1) % 3], queue=self.script.end, id=id)
+            self.assert_layers("net #{}/3", loop)
+
+    def test_a_guess_is_marked_and_a_place_in_a_range_is_not(self):
+        for name in None, "infer":
+            self.setUp()
+            for _ in range(10):
+                self.infer(LAYERS[:3], name=name)
+            path = self.save(self.script)
+            for words in ["--rows"], ["--diff", path]:
+                self.assertEqual([row["guessed"] for row in self.json(*words, path)["rows"]],
+                                 [not name] * 3)
+            for words in ["--rows"], ["--gaps"], ["--diff", path], ["--html", "-"]:
+                self.assertEqual("(guess)" in self.report(*words, path).stdout, not name)
+
     def test_the_pause_can_be_given(self):
         for run in range(40):
             self.infer([MS] * 3, pause=MS if run % 2 else 50 * MS)

@@ -119,7 +119,7 @@ static void put_rows(FILE *out, const struct summary *summary, const struct metr
 
 		fputs(i ? "," : "", out);
 		open_figures(out, &row->figures);
-		put_text(out, "name", row->label);
+		put_text(out, "name", row->title);
 		put_text(out, "device_name", row->device->device.name);
 		if (row->key.engine != SUMMARY_ALL_ENGINES)
 			put_text(out, "engine",
@@ -143,7 +143,7 @@ static void put_hot_spots(FILE *out, const struct summary *summary)
 			spot->samples, spot->weight);
 		if (spot->key.row) {
 			fprintf(out, ",\"position\":%" PRIu64, spot->key.position);
-			put_text(out, "name", spot->key.row->label);
+			put_text(out, "name", spot->key.row->title);
 		}
 		fputc('}', out);
 	}
@@ -161,8 +161,8 @@ static void put_gaps(FILE *out, const struct summary *summary)
 			i ? "," : "", (int64_t)(gap->from_ns - summary->file->header.start_ns),
 			gap->to_ns - gap->from_ns, submit_ns - gap->from_ns);
 		put_text(out, "device", gap->after->device->device.name);
-		put_text(out, "before", gap->before->label);
-		put_text(out, "after", gap->after->label);
+		put_text(out, "before", gap->before->title);
+		put_text(out, "after", gap->after->title);
 		fputc('}', out);
 	}
 	fputc(']', out);

@@ -27,6 +27,15 @@ void cells_row_device(struct rows *rows, const struct report *report, const stru
 	cells_device(rows, report, row ? row->device : NULL, row ? row->key.engine : 0);
 }
 
+void cells_row_name(struct rows *rows, struct field field, const struct summary_row *row,
+		    const char *otherwise)
+{
+	if (row)
+		rows_text(rows, field, rows->format == REPORT_TEXT ? row->title : row->label);
+	else
+		rows_text(rows, field, otherwise);
+}
+
 void cells_share(struct rows *rows, struct field field, uint64_t part, uint64_t whole)
 {
 	double share = whole ? (double)part / whole : NAN;

@@ -189,12 +189,13 @@ static void put_change(struct rows *rows, const struct diff *diff, const struct 
 	rows_text(rows, FIELD("outcome", "OUTCOME", -10),
 		  change->outcome || !isnan(diff->options->threshold) ? outcomes[change->outcome] :
 									NULL);
-	rows_text(rows, FIELD(NULL, "NAME", 0), row ? row->label : "(total)");
+	cells_row_name(rows, FIELD(NULL, "NAME", 0), row, "(total)");
 	cells_caveats(rows, report, row ? row->device : NULL);
 	/* The caveats and warnings are of one side, and CSV has no other place for this. */
 	rows_flag(rows, DATA_FIELD("partial"), true,
 		  diff->sides[0].report->summary->partial ||
 			  diff->sides[1].report->summary->partial);
+	rows_flag(rows, DATA_FIELD("guessed"), true, row && row->key.length);
 }
 
 static void put_changes(struct rows *rows, const struct diff *diff)

@@ -58,6 +58,7 @@ static struct summary_row *add_row(struct summary *summary, struct row_key key,
 	if (!row->label) {
 		row->device = device;
 		row->label = label_of(summary->recording, &key);
+		row->title = format("%s%s", row->label, key.length ? " (guess)" : "");
 		row->order = summary->rows.count - 1;
 		sums_init(&row->figures.sums, summary->file->header.nr_events);
 	}

@@ -32,7 +32,6 @@ static int open_report(struct report *report, const char *path)
 		return complain(EXIT_FAILURE, "%s: %s", path, status.message);
 	if (choose_events(report))
 		return EXIT_USAGE;
-	recording_set_burst_pause(report->recording, report->options->burst_pause_ns);
 	report->summary = summary_make(report->recording, &report->options->grouping);
 	return report->options->sort ? measure_sort_rows(report, report->options->sort) : 0;
 }

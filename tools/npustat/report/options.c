@@ -98,8 +98,8 @@ static int take_option(struct report_options *options, int option, char **argv)
 		return 0;
 	case 'B':
 		status = args_number("--burst-pause", optarg, 1, UINT32_MAX,
-				     &options->burst_pause_ns);
-		options->burst_pause_ns *= NS_PER_US;
+				     &options->grouping.burst_pause_ns);
+		options->grouping.burst_pause_ns *= NS_PER_US;
 		return status;
 	case 's':
 		return args_text("--sort", word_event(optarg), &options->sort);

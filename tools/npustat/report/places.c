@@ -42,7 +42,7 @@ static size_t find_cycles(const struct recording_header *header)
 	return i;
 }
 
-struct places *places_survey(struct recording *recording)
+struct places *places_survey(struct recording *recording, bool pause_given)
 {
 	const struct recording_summary *file = recording_summary(recording);
 	struct places *places = allocate(1, sizeof(*places));
@@ -65,6 +65,7 @@ struct places *places_survey(struct recording *recording)
 		if (!rhythm->lesson && !rhythm->learnt) {
 			if (learning[next])
 				rhythm_conclude(learning[next]);
+			rhythm->pause_given = pause_given;
 			learning[next] = rhythm;
 			next = (next + 1) % MAX_LESSONS;
 		}

@@ -14,8 +14,8 @@ struct place {
 
 struct places;
 
-/* Reads the recording through, and rewinds it. */
-struct places *places_survey(struct recording *recording);
+/* Reads the recording through, and rewinds it. With @pause_given, bursts are taken as they are. */
+struct places *places_survey(struct recording *recording, bool pause_given);
 /* Give it each unnamed job once, in order. */
 struct place places_find(struct places *places, const struct recording_job *job);
 void places_free(struct places *places);

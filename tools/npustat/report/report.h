@@ -38,7 +38,6 @@ struct report_options {
 	enum view view;
 	enum report_format format;
 	struct summary_options grouping;
-	uint64_t burst_pause_ns;
 	/* The events to show; all, if there are none. */
 	struct event_names events;
 	const char *metric_files[REPORT_MAX_FILES + 1];
@@ -111,6 +110,9 @@ void cells_device(struct rows *rows, const struct report *report,
 		  const struct recording_device *device, uint32_t engine);
 void cells_row_device(struct rows *rows, const struct report *report,
 		      const struct summary_row *row);
+/* The row's name, or @otherwise without one. Only a table's says that the row is a guess. */
+void cells_row_name(struct rows *rows, struct field field, const struct summary_row *row,
+		    const char *otherwise);
 void cells_share(struct rows *rows, struct field field, uint64_t part, uint64_t whole);
 void cells_events(struct rows *rows, const struct report *report, const struct sums *sums);
 void cells_figures(struct rows *rows, const struct report *report, const struct figures *figures);

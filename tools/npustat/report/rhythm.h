@@ -11,11 +11,13 @@
 
 /* For one context. It starts as zeroes. Jobs go by their ids, so a lost one shifts no place. */
 struct rhythm {
-	/* The jobs in a burst, or 0 if nothing repeats; and the id of a burst's first job. */
+	/* The shortest period in jobs, or 0 if nothing repeats; and the id of a first job. */
 	uint32_t length;
 	uint64_t anchor;
-	/* The length was found from the pauses, which therefore keep it in step. */
-	bool pauses;
+	/* The jobs between the pauses that keep it in step: a multiple of the length, or 0. */
+	uint32_t burst;
+	/* The user has said what pause ends a burst, so the length is the burst's. */
+	bool pause_given;
 
 	bool learnt;
 	struct lesson *lesson;

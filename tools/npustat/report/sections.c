@@ -41,8 +41,9 @@ static void put_figures(struct rows *rows, const struct report *report,
 	cells_row_device(rows, report, row);
 	cells_figures(rows, report, row ? &row->figures : &report->summary->total);
 	cells_verdict(rows, row ? &judged : NULL);
-	rows_text(rows, FIELD(NULL, "NAME", 0), row ? row->label : "(total)");
+	cells_row_name(rows, FIELD(NULL, "NAME", 0), row, "(total)");
 	cells_caveats(rows, report, row ? row->device : NULL);
+	rows_flag(rows, DATA_FIELD("guessed"), true, key.length);
 }
 
 static void put_row(struct rows *rows, const struct report *report, size_t index)
@@ -121,7 +122,7 @@ static void put_hotspot(struct rows *rows, const struct report *report, size_t i
 	rows_whole(rows, FIELD("weight", "WEIGHT", 13), true, spot->weight);
 	rows_text(rows, FIELD("event", "EVENT", -8), summary->file->header.sample_event);
 	rows_whole(rows, FIELD("position", "POSITION", 8), row, spot->key.position);
-	rows_text(rows, FIELD("name", "NAME", 0), row ? row->label : NULL);
+	cells_row_name(rows, FIELD("name", "NAME", 0), row, NULL);
 	cells_caveats(rows, report, row ? row->device : NULL);
 }
 
@@ -152,8 +153,8 @@ static void put_gap(struct rows *rows, const struct report *report, size_t index
 		between(gap->from_ns, gap->submit_ns < gap->to_ns ? gap->submit_ns : gap->to_ns));
 	rows_ns(rows, FIELD("at_ns", "AT", 7), NPUPMU_EXACT,
 		between(report->summary->file->header.start_ns, gap->from_ns));
-	rows_text(rows, FIELD("previous", "PREVIOUS", -24), after ? gap->before->label : NULL);
-	rows_text(rows, FIELD("next", "NEXT", 0), after ? after->label : NULL);
+	cells_row_name(rows, FIELD("previous", "PREVIOUS", -24), after ? gap->before : NULL, NULL);
+	cells_row_name(rows, FIELD("next", "NEXT", 0), after, NULL);
 	cells_caveats(rows, report, after ? after->device : NULL);
 }
 

@@ -124,13 +124,14 @@ static struct summary *sum_up(struct recording *recording, const struct summary_
 	struct reading reading = {
 		.summary = summary,
 		.plan = plan,
-		.places = plan->needs_places ? places_survey(recording) : NULL,
 		.gaps = gaps_new(),
 		.hotspots = hotspots_new(&plan->hotspots),
 		.sites = sites_new(&plan->sites),
 	};
 	bool done;
 
+	if (plan->needs_places)
+		reading.places = places_survey(recording, options->burst_pause_ns);
 	summary->options = *options;
 	summary->recording = recording;
 	summary->file = file;
@@ -169,6 +170,7 @@ struct summary *summary_make(struct recording *recording, const struct summary_o
 	};
 	struct summary *summary;
 
+	recording_set_burst_pause(recording, options->burst_pause_ns);
 	do
 		summary = sum_up(recording, options, &plan);
 	while (!summary);
@@ -186,6 +188,7 @@ void summary_free(struct summary *summary)
 		struct summary_row *row = summary->rows.items[i];
 
 		free(row->label);
+		free(row->title);
 		sums_free(&row->figures.sums);
 	}
 	for (i = 0; i < summary->sites.count; i++)

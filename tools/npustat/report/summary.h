@@ -18,6 +18,8 @@
 /* Zeroes give a row to each kernel. */
 struct summary_options {
 	bool by_range, per_engine;
+	/* The pause that ends a burst, or 0 to find it. */
+	uint64_t burst_pause_ns;
 };
 
 enum row_kind {
@@ -45,6 +47,8 @@ struct summary_row {
 	const struct recording_device *device;
 	/* "conv1", "infer/encoder #3", "python3 #3/30". Users' text: any bytes but NUL. */
 	char *label;
+	/* For people: the label, and a mark if the row is a guess. */
+	char *title;
 	/* The order of the rows' first jobs, from 0. */
 	uint32_t order;
 	struct figures figures;
