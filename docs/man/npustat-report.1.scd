@@ -44,7 +44,8 @@ Lost records, a damaged file and the devices' caveats are shown in every format.
 	Every job, in the order in which they finished.
 
 *--diff*
-	Each row's change between two recordings, and the total's.
+	Each row's change between two recordings, and the total's. The same work on
+	any devices of one driver is one row.
 
 # FILES FOR OTHER VIEWERS
 
@@ -108,8 +109,8 @@ of *-* is standard output.
 	With *--threshold*: a regression.
 
 *4*
-	With *--threshold*: it cannot be told, as when jobs failed or were lost, or a
-	count is unknown.
+	With *--threshold*: it cannot be told, as when jobs failed or were lost, a
+	count is unknown, or no row is in both recordings.
 
 # SEE ALSO
 

@@ -33,6 +33,29 @@ class Diff(ReportCase):
                           "c": (None, 11000, None, "new"), None: (10000, 12000, 20, "regression")})
         self.diff([BASE[0], ("c", 9000)], "--threshold", 5)
 
+    def test_no_row_in_common_is_no_pass(self):
+        self.diff([("c", 1000), ("d", 9000)], "--threshold", 5, status=INCONCLUSIVE)
+        self.diff([("c", 1000), ("d", 19000)], "--threshold", 5, status=REGRESSION)
+
+    def test_the_same_work_on_the_same_kind_of_device_is_one_row(self):
+        def run(driver, **cards):
+            script = Script(device=False)
+            for address, jobs in cards.items():
+                serial(jobs, script, device=script.device(f"{driver}-{address}", driver))
+            return script
+
+        def compared(after, status, *words):
+            rows = self.json("--diff", run("xe", one=[("a", 1000), ("b", 9000)]), after,
+                             "--threshold", 5, *words, status=status)["rows"]
+            return [pick(row, "name device before after") for row in rows]
+
+        self.assertEqual(compared(run("xe", two=[("a", 2000), ("b", 8000)]), REGRESSION),
+                         [("a", "xe-two", 1000, 2000), ("b", "xe-two", 9000, 8000)])
+        shared = run("xe", one=[("a", 1000), ("b", 3000)], two=[("b", 5000)])
+        self.assertEqual(compared(shared, OK)[1], ("b", "xe", 9000, 8000))
+        self.assertEqual(compared(shared, OK, "--compare", "p99")[1], ("b", "xe", 9000, 5000))
+        compared(run("v3d", one=[("a", 1000), ("b", 9000)]), INCONCLUSIVE)
+
     def test_other_figures(self):
         self.diff(BASE * 2, "--threshold", 1, status=REGRESSION)
         self.diff(BASE * 2, "--threshold", 1, "--compare", "average")

@@ -24,6 +24,8 @@ enum outcome {
 struct change {
 	/* Before and after. Both are NULL for the total. */
 	const struct summary_row *rows[2];
+	/* It sums the work of several devices. */
+	bool spread;
 	enum npupmu_quality quality[2];
 	uint64_t value[2];
 	/* NAN if unknown, and infinite from 0. */
@@ -35,7 +37,7 @@ struct diff {
 	const struct report_options *options;
 	struct side sides[2];
 	struct change *changes, total;
-	size_t count;
+	size_t count, matched;
 	/* Rows by outcome, the total included. */
 	size_t outcomes[OUTCOME_GONE + 1];
 };
@@ -72,11 +74,18 @@ static struct change compare(struct diff *diff, const struct summary_row *before
 	return change;
 }
 
-/* Ids mean nothing outside their recording, so rows are matched by their names. */
+static const char *kind_of(const struct summary_row *row)
+{
+	const struct npupmu_device *device = &row->device->device;
+
+	return *device->driver ? device->driver : device->name;
+}
+
+/* Ids mean nothing outside their recording, and a device's name nothing outside its machine. */
 static int compare_identity(const struct summary_row *a, const struct summary_row *b)
 {
 	return strcmp(a->label, b->label)				      ?:
-		       strcmp(a->device->device.name, b->device->device.name) ?:
+		       strcmp(kind_of(a), kind_of(b)) ?:
 		       FALLING(b->key.engine, a->key.engine)		      ?:
 		       FALLING(b->key.kind, a->key.kind);
 }
@@ -101,6 +110,21 @@ static int by_growth(const void *left, const void *right)
 		       FALLING(growth_of(a), growth_of(b));
 }
 
+/* Takes the row at @next, and adds to it those after it that are the same work. */
+static const struct summary_row *take_row(const struct index *rows, size_t *next, bool *spread)
+{
+	struct summary_row *row = rows->items[(*next)++];
+
+	while (*next < rows->count && !compare_identity(row, rows->items[*next])) {
+		const struct summary_row *other = rows->items[(*next)++];
+
+		figures_merge(&row->figures, &other->figures);
+		*spread |= other->device != row->device;
+	}
+	figures_finish(&row->figures);
+	return row;
+}
+
 static void match_rows(struct diff *diff)
 {
 	struct index *old = &diff->sides[0].report->summary->rows;
@@ -114,10 +138,13 @@ static void match_rows(struct diff *diff)
 		int order = i == old->count ? 1 :
 			    j == new->count ? -1 :
 					      compare_identity(old->items[i], new->items[j]);
-		const struct summary_row *before = order <= 0 ? old->items[i++] : NULL;
+		bool spread = false;
+		const struct summary_row *before = order <= 0 ? take_row(old, &i, &spread) : NULL;
+		const struct summary_row *after = order >= 0 ? take_row(new, &j, &spread) : NULL;
 
-		diff->changes[diff->count++] = compare(diff, before,
-						       order >= 0 ? new->items[j++] : NULL);
+		diff->changes[diff->count] = compare(diff, before, after);
+		diff->changes[diff->count++].spread = spread;
+		diff->matched += !order;
 	}
 	qsort(diff->changes, diff->count, sizeof(*diff->changes), by_growth);
 	diff->total = compare(diff, NULL, NULL);
@@ -152,6 +179,8 @@ static struct result conclude(const struct diff *diff)
 					"a figure grew by more than the threshold" };
 	else if (diff->outcomes[OUTCOME_UNKNOWN])
 		doubt = "a figure is unknown";
+	else if (!diff->matched)
+		doubt = "the recordings have no row in common";
 	if (doubt)
 		return (struct result){ EXIT_INCONCLUSIVE, "inconclusive", doubt };
 	return (struct result){ EXIT_SUCCESS, "ok", "no figure grew by more than the threshold" };
@@ -168,6 +197,20 @@ static void put_value(struct rows *rows, const struct diff *diff, struct field f
 		rows_ns(rows, field, quality, value);
 }
 
+static void put_device(struct rows *rows, const struct report *report,
+		       const struct summary_row *row, bool spread)
+{
+	struct recording_device kind;
+
+	if (!row || !spread) {
+		cells_row_device(rows, report, row);
+		return;
+	}
+	kind = *row->device;
+	kind.device.name = kind_of(row);
+	cells_device(rows, report, &kind, row->key.engine);
+}
+
 static void put_change(struct rows *rows, const struct diff *diff, const struct change *change)
 {
 	static const char *const outcomes[] = { "ok", "unknown", "regression", "new", "gone" };
@@ -180,7 +223,7 @@ static void put_change(struct rows *rows, const struct diff *diff, const struct 
 		 quality[0] == NPUPMU_EXACT && quality[1] == NPUPMU_EXACT ? "" : "~",
 		 change->percent);
 	rows_text(rows, DATA_FIELD("name"), row ? row->label : NULL);
-	cells_row_device(rows, report, row);
+	put_device(rows, report, row, change->spread);
 	put_value(rows, diff, FIELD("before", "BEFORE", 13), quality[0], change->value[0]);
 	put_value(rows, diff, FIELD("after", "AFTER", 13), quality[1], change->value[1]);
 	rows_text(rows, DATA_FIELD("before_quality"), quality_name(quality[0]));

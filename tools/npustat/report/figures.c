@@ -136,7 +136,12 @@ void figures_finish(struct figures *figures)
 	if (figures->p99_ns < figures->min_ns)
 		figures->p99_ns = figures->min_ns;
 	figures->p99_exact |= figures->min_ns == figures->max_ns;
+}
+
+void figures_free(struct figures *figures)
+{
 	tail_free(&figures->tail);
+	sums_free(&figures->sums);
 }
 
 enum npupmu_quality figures_p99_quality(const struct figures *figures)

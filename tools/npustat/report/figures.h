@@ -45,12 +45,14 @@ enum npupmu_quality sums_time_quality(const struct sums *sums);
 /* Rounded; 0 if no job is timed. */
 uint64_t sums_average_ns(const struct sums *sums);
 
-/* Start with zeroes and sums_init(). Finishing works out p99 and frees the tail. */
 /* What the job adds to a busy time. */
 uint64_t figures_busy_ns(const struct npupmu_job *job);
+
+/* Start with zeroes and sums_init(). Finishing works out p99, and can be done again. */
 void figures_add(struct figures *figures, const struct recording_job *job);
 void figures_merge(struct figures *figures, const struct figures *other);
 void figures_finish(struct figures *figures);
+void figures_free(struct figures *figures);
 enum npupmu_quality figures_p99_quality(const struct figures *figures);
 
 #endif /* NPUSTAT_REPORT_FIGURES_H */

@@ -189,19 +189,19 @@ void summary_free(struct summary *summary)
 
 		free(row->label);
 		free(row->title);
-		sums_free(&row->figures.sums);
+		figures_free(&row->figures);
 	}
 	for (i = 0; i < summary->sites.count; i++)
 		sums_free(&((struct summary_site *)summary->sites.items[i])->sums);
 	for (i = 0; i < summary->file->nr_devices; i++) {
 		if (summary->devices[i])
-			sums_free(&summary->devices[i]->figures.sums);
+			figures_free(&summary->devices[i]->figures);
 		free(summary->devices[i]);
 	}
 	index_free(&summary->rows);
 	index_free(&summary->sites);
 	index_free(&summary->hotspots);
-	sums_free(&summary->total.sums);
+	figures_free(&summary->total);
 	free(summary->devices);
 	free(summary);
 }
