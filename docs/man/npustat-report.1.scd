@@ -50,7 +50,8 @@ Lost records, a damaged file and the devices' caveats are shown in every format.
 # FILES FOR OTHER VIEWERS
 
 Any of these take the place of a view, and warnings go to standard error. A _file_
-of *-* is standard output.
+of *-* is standard output. A _file_ never replaces a recording or an input, and is
+as private as the recording. So is an empty file on any report's standard output.
 
 *--html* _file_
 	One self-contained page, with summary, timeline, flame graph and roofline.

@@ -62,12 +62,14 @@ what a process did after its last sample.
 	The default is 10.
 
 *--json*, *--csv*
-	Write that to standard output, in place of text to standard error. In JSON,
+	Write that to standard output, in place of text to standard error. Without
+	*-o* _file_, the command's own output then goes to standard error. In JSON,
 	*events* maps each name to an object with its *value*, null if unknown, and its
 	*coverage* from 0 to 1.
 
 *-o*, *--output* _file_
-	Write to _file_, or to standard output if that is *-*.
+	Write to _file_, or to standard output if that is *-*. A recording, a file of
+	metrics, the command's input and a file that the command names are refused.
 
 # EXIT STATUS
 

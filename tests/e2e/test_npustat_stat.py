@@ -33,7 +33,7 @@ class StatCase(Case):
 
     def start(self, arguments):
         return self.spawn(f"npustat stat --json {arguments}", USER, stdin=subprocess.PIPE,
-                          stdout=subprocess.PIPE)
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def assertCounted(self, result, **expected):
         self.assertEqual({name: (event["value"], event["coverage"])
@@ -129,7 +129,7 @@ class Counting(StatCase):
     def test_a_running_process_until_it_ends(self):
         target = self.spawn(["sh", "-c", f"read _; {GEMM} --jobs 4"], USER, stdin=subprocess.PIPE)
         timed = self.start(f"-e macs -p {target.pid} -- sh -c 'echo ready; read _'")
-        self.assertEqual(timed.stdout.readline(), "ready\n")
+        self.assertEqual(timed.stderr.readline(), "ready\n")
         untimed = self.start(f"-e macs -p {target.pid}")
         wait_until(lambda: "poll" in Path(f"/proc/{untimed.pid}/wchan").read_text())
         target.communicate("\n")
@@ -178,7 +178,7 @@ class Endings(StatCase):
     def test_an_interrupt_still_prints(self):
         for send in os.killpg, os.kill:
             process = self.start(f"-r 5 -e macs -- sh -c '{GEMM}; echo ready; exec sleep 100'")
-            self.assertEqual(process.stdout.readline(), "ready\n")
+            self.assertEqual(process.stderr.readline(), "ready\n")
             send(process.pid, signal.SIGINT)
             result = json.loads(process.stdout.read())
             self.assertEqual((process.wait(), result["runs"]), (128 + signal.SIGINT, 1))
@@ -199,10 +199,10 @@ class Endings(StatCase):
         names = run("npustat events --names --device sim0").stdout.split()
         process = self.start(f"-e {','.join(names)} -- sh -c 'echo ready; read _; "
                              "npuload spin 100 --jobs 4000 --depth 32; echo done'")
-        self.assertEqual(process.stdout.readline(), "ready\n")
+        self.assertEqual(process.stderr.readline(), "ready\n")
         process.send_signal(signal.SIGSTOP)
         print(file=process.stdin, flush=True)
-        self.assertEqual(process.stdout.readline(), "done\n")
+        self.assertEqual(process.stderr.readline(), "done\n")
         process.send_signal(signal.SIGCONT)
         result = json.loads(process.stdout.read())
         self.assertEqual((values(result)["jobs"], values(result)["cycles"]), (4000, 400000))

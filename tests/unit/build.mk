@@ -11,7 +11,7 @@ $(call sanitized-client,tests/unit/policy_file,tests/unit/policy_file.c $(UNIT_P
 UNIT_METRICS := $(patsubst %,tools/npustat/metrics/%.c,evaluate file formula verdict waits)
 UNIT_STAT := $(patsubst %,tools/npustat/%.c,escape suggest words metrics/load cli/args cli/catalog \
 	cli/caveats output/csv output/json output/units output/utf8 stat/conclude stat/data \
-	metrics/json stat/plan stat/series stat/tally stat/text stat/watch_report)
+	output/file top/data/memory metrics/json stat/plan stat/series stat/tally stat/text stat/watch_report)
 UNIT_STAT_LIBS := -Wl,--wrap=npupmu_devices_get,--wrap=npupmu_events_find $(NPUSTAT_LIBS) -lcmocka
 
 $(call program,tests/unit/metrics,tests/unit/metrics.c lib/count.c $(UNIT_METRICS), \
@@ -23,7 +23,7 @@ $(call sanitized-client,tests/unit/stat_report, \
 $(call embed-metrics,tests/unit/stat_report)
 $(call program,tests/unit/rest,tests/unit/rest.c,-Ilib $(UNIT_CFLAGS),-lcmocka)
 $(call program,tests/unit/families,tests/unit/families.c lib/count.c $(UNIT_METRICS) \
-	tools/npustat/metrics/load.c tools/npustat/escape.c, \
+	$(patsubst %,tools/npustat/%.c,metrics/load escape output/file top/data/memory), \
 	-Ilib $(NPUSTAT_CFLAGS) $(UNIT_CFLAGS),-Xlinker --wrap=npupmu_events_find -lcmocka -lm)
 $(call embed-metrics,tests/unit/families)
 $(call program,tests/unit/selftest,tests/unit/selftest.c lib/count.c \

@@ -155,6 +155,30 @@ class Stat(NpustatCase):
                                 str(os.getpid()), "true")
             self.assertEqual([each["name"] for each in json.loads(done.stdout)["samples"]], names)
 
+    def test_data_has_standard_output_to_itself(self):
+        self.machine.hardware("any")
+        for where in [], ["-o", "-"], ["-o", "/dev/stdout"]:
+            done = self.npustat("stat", "--json", *where, "-r", "2", "echo", "said")
+            self.assertEqual((json.loads(done.stdout)["runs"], done.stderr), (2, "said\n" * 2))
+        self.assertTrue(self.npustat("stat", "--csv", "echo", "said").stdout.startswith("kind,"))
+        for options in [], ["--json", "-o", self.machine.root / "result"]:
+            self.assertEqual(self.npustat("stat", *options, "echo", "said").stdout, "said\n")
+
+    def test_the_result_replaces_only_an_earlier_result(self):
+        self.machine.hardware("any")
+        file, link = self.machine.root / "file", self.machine.root / "link"
+        link.symlink_to(file)
+        comment = b"# precious\n" * 1000
+        for contents, words, status in (
+                ((REPO / "tests/recording/version1.data").read_bytes(), ["true"], 2),
+                (comment, ["--metrics", file, "true"], 2), (comment, ["cat", file], 2),
+                (comment, ["true", f"--model={file}"], 2), (comment, ["/nonexistent"], 127)):
+            file.write_bytes(contents)
+            self.npustat("stat", "-o", link, *words, status=status)
+            self.assertEqual(file.read_bytes(), contents)
+        self.npustat("stat", "--json", "-o", link, "true")
+        self.assertEqual(json.loads(file.read_text())["runs"], 1)
+
     def test_a_signal_is_passed_to_the_command(self):
         self.machine.hardware("any")
         with subprocess.Popen([NPUSTAT, "stat", "sh", "-c", "echo ready; exec sleep 20"],

@@ -13,6 +13,7 @@
 #include "http.h"
 #include "monitor.h"
 #include "scrapers.h"
+#include "output/file.h"
 #include "textfile.h"
 #include "top/data/collector.h"
 
@@ -86,6 +87,10 @@ static int start_textfile(struct exporter *exporter)
 	const struct timespec interval = { .tv_sec = (time_t)exporter->options.interval_s };
 	const struct itimerspec timer = { interval, interval };
 
+	if (exporter->options.token_file)
+		output_spare(exporter->options.token_file, "the token");
+	if (output_is_refused(exporter->options.textfile))
+		return EXIT_USAGE;
 	exporter->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (exporter->timer_fd < 0 || timerfd_settime(exporter->timer_fd, 0, &timer, NULL))
 		return complain(EXIT_FAILURE, "cannot set a timer: %m");

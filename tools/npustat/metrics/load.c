@@ -10,6 +10,7 @@
 #include "commands.h"
 #include "escape.h"
 #include "file.h"
+#include "output/file.h"
 
 static const struct {
 	const char *name, *text;
@@ -32,6 +33,7 @@ static bool load_file(struct metrics *metrics, const char *path)
 
 	if (!in)
 		return complain(false, "cannot open %s: %m", path);
+	output_spare(path, "a file of metrics");
 
 	text = malloc(METRICS_MAX_FILE_SIZE + 1);
 	size = text ? fread(text, 1, METRICS_MAX_FILE_SIZE + 1, in) : 0;

@@ -2,27 +2,14 @@
 /* Opens the files for other viewers, and has their writers fill them. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "commands.h"
-#include "escape.h"
+#include "output/file.h"
 #include "report.h"
 #include "trace/outputs.h"
 
-static bool is_same_file(const char *one, const char *other)
+static void fill(const struct report *report, enum export kind, FILE *out)
 {
-	struct stat a, b;
-
-	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static int export(const struct report *report, enum export kind, const char *path)
-{
-	FILE *out = strcmp(path, "-") ? fopen(path, "we") : stdout;
-	bool failed;
-
-	if (!out)
-		return complain(EXIT_FAILURE, "cannot open %s: %m", path);
 	if (kind == EXPORT_PERFETTO)
 		perfetto_write(report->recording, out);
 	else if (kind == EXPORT_CHROME)
@@ -31,14 +18,27 @@ static int export(const struct report *report, enum export kind, const char *pat
 		html_write(report->recording, report->summary, report->metrics, out);
 	else
 		folded_write(report->recording, report->options->folded_weight, out);
+}
+
+static int export(const struct report *report, enum export kind, const char *path)
+{
+	FILE *out;
 
 	/* main() checks standard output. */
-	if (out == stdout)
+	if (output_is_standard(path)) {
+		fill(report, kind, stdout);
 		return 0;
-	failed = ferror(out);
-	if (fclose(out) || failed)
-		return complain(EXIT_FAILURE, "cannot write %s: %m", path);
-	return 0;
+	}
+	/* An output before it may have made the file, under another name. */
+	if (output_is_spared(path))
+		return EXIT_USAGE;
+	out = output_open(path, &report->file);
+	if (!out)
+		return EXIT_FAILURE;
+	output_spare(path, "another output");
+	output_clear(out);
+	fill(report, kind, out);
+	return output_close(out, path) ? 0 : EXIT_FAILURE;
 }
 
 int exports_write(const struct report *report)
@@ -51,9 +51,8 @@ int exports_write(const struct report *report)
 	    !folded_can_weigh(report->recording, report->options->folded_weight))
 		return EXIT_USAGE;
 	for (kind = 0; kind < NR_EXPORTS; kind++)
-		if (paths[kind] && is_same_file(paths[kind], report->path))
-			return complain(EXIT_USAGE, "%s is the recording, and would be overwritten",
-					paths[kind]);
+		if (paths[kind] && strcmp(paths[kind], "-") && output_is_refused(paths[kind]))
+			return EXIT_USAGE;
 
 	about_print_warnings(stderr, report);
 	for (kind = 0; !status && kind < NR_EXPORTS; kind++)

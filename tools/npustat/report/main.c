@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* npustat report: says where a recording's time went. It needs no device and no module. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "escape.h"
+#include "output/file.h"
 #include "report.h"
 
 static int choose_events(struct report *report)
@@ -30,6 +32,9 @@ static int open_report(struct report *report, const char *path)
 	report->recording = recording_open(path, &status);
 	if (!report->recording)
 		return complain(EXIT_FAILURE, "%s: %s", path, status.message);
+	if (stat(path, &report->file))
+		return complain(EXIT_FAILURE, "%s: %m", path);
+	output_spare(path, "the recording");
 	if (choose_events(report))
 		return EXIT_USAGE;
 	report->summary = summary_make(report->recording, &report->options->grouping);
@@ -43,8 +48,27 @@ static void close_report(struct report *report)
 		recording_close(report->recording);
 }
 
+/* An empty file on standard output was made for this report. One with contents is someone's log. */
+static void restrict_redirection(const struct report *reports)
+{
+	const struct report_options *options = reports->options;
+	bool prints = options->view != VIEW_EXPORTS;
+	struct stat file;
+	size_t i;
+
+	for (i = 0; i < NR_EXPORTS; i++)
+		prints |= options->exports[i] && output_is_standard(options->exports[i]);
+	if (!prints || fstat(STDOUT_FILENO, &file) || file.st_size)
+		return;
+	for (i = 0; i < ARRAY_SIZE(options->inputs) && options->inputs[i]; i++)
+		if (!output_restrict(STDOUT_FILENO, &reports[i].file))
+			print_complaint("cannot make the output as private as %s: %m",
+					reports[i].path);
+}
+
 static int print(const struct report *reports)
 {
+	restrict_redirection(reports);
 	if (reports->options->view == VIEW_DIFF)
 		return diff_print(&reports[0], &reports[1]);
 	if (reports->options->view == VIEW_EXPORTS)

@@ -3,6 +3,8 @@
 #ifndef NPUSTAT_REPORT_H
 #define NPUSTAT_REPORT_H
 
+#include <sys/stat.h>
+
 #include "cli/rows.h"
 #include "metrics/json.h"
 #include "summary.h"
@@ -59,6 +61,7 @@ int report_parse_options(struct report_options *options, int argc, char **argv);
 struct report {
 	const struct report_options *options;
 	const char *path;
+	struct stat file;
 	struct recording *recording;
 	struct summary *summary;
 	struct metrics *metrics;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Takes the self-test's reading, by running the command as stat --passes does. */
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "cli/stop.h"
 #include "doctor.h"
 #include "escape.h"
+#include "output/file.h"
 #include "selftest.h"
 #include "stat/stat.h"
 
@@ -115,16 +115,12 @@ static int run_passes(struct stat_state *state)
 /* What the command prints must not end up in the report. */
 static int run_aside(struct stat_state *state)
 {
-	int status, out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	int status, saved = output_divert();
 
-	if (out < 0)
-		return give_up("cannot use standard output: %m");
-	if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-		status = give_up("cannot use standard error: %m");
-	else
-		status = run_passes(state);
-	dup2(out, STDOUT_FILENO);
-	close(out);
+	if (saved < 0)
+		return STAT_EXIT_FAILURE;
+	status = run_passes(state);
+	output_restore(saved);
 	return status;
 }
 

@@ -9,6 +9,7 @@
 #include "cli/stop.h"
 #include "commands.h"
 #include "escape.h"
+#include "output/file.h"
 #include "stat.h"
 
 /* With a reader, the catalog has only the module's devices. The watch lists its own. */
@@ -64,10 +65,9 @@ static int run_all(struct stat_state *state)
 	return status;
 }
 
-static int run_and_report(struct stat_state *state, FILE *out)
+/* Returns the exit status, given that of the runs. */
+static int report(struct stat_state *state, int status, FILE *out)
 {
-	int status = run_all(state);
-
 	if (!state->runs)
 		return status;
 	if (status)
@@ -83,29 +83,46 @@ static int run_and_report(struct stat_state *state, FILE *out)
 	return state->exit_status;
 }
 
-/* The file is opened first, so that a long run does not end in nothing. */
+/* A program that reads JSON or CSV must find nothing else there. */
+static int run_to_standard_output(struct stat_state *state)
+{
+	int status, saved;
+
+	if (state->options.format == REPORT_TEXT)
+		return report(state, run_all(state), stdout);
+	saved = output_divert();
+	if (saved < 0)
+		return STAT_EXIT_FAILURE;
+	status = run_all(state);
+	output_restore(saved);
+	return report(state, status, stdout);
+}
+
+/* The file is opened first, so that a long run does not end in nothing, and emptied last. */
 static int run_with_output(struct stat_state *state)
 {
 	const char *path = state->options.output;
-	bool failed;
 	int status;
 	FILE *out;
 
 	if (!path && state->options.format == REPORT_TEXT) {
 		setvbuf(stderr, NULL, _IOLBF, 0);
-		return run_and_report(state, stderr);
+		return report(state, run_all(state), stderr);
 	}
-	if (!path || !strcmp(path, "-"))
-		return run_and_report(state, stdout);
+	output_spare_command(state->options.command);
+	if (path && strcmp(path, "-") && output_is_refused(path))
+		return EXIT_USAGE;
+	if (!path || output_is_standard(path))
+		return run_to_standard_output(state);
 
-	out = fopen(path, "we");
+	out = output_open(path, NULL);
 	if (!out)
-		return complain(STAT_EXIT_FAILURE, "cannot write %s: %m", path);
-	status = run_and_report(state, out);
-	failed = ferror(out);
-	if (fclose(out) || failed)
-		return complain(STAT_EXIT_FAILURE, "cannot write %s: %m", path);
-	return status;
+		return STAT_EXIT_FAILURE;
+	status = run_all(state);
+	if (state->runs)
+		output_clear(out);
+	status = report(state, status, out);
+	return output_close(out, path) ? status : STAT_EXIT_FAILURE;
 }
 
 void stat_free(struct stat_state *state)
