@@ -234,6 +234,23 @@ class Files(RecordCase):
         self.assertIn("is now npustat.data.old", done.stderr)
         self.assertEqual(Path(f"{self.path}.old").read_bytes(), first)
 
+    def test_a_mistake_costs_no_recording(self):
+        def record(command, status=0):
+            done = run(f"npustat record {command}", USER, check=False, cwd=self.path.parent)
+            self.assertEqual(done.returncode, status, done.stderr)
+            return {file.name: len(read(file)["job"]) for file in self.path.parent.iterdir()}
+
+        def jobs(count):
+            return f"npuload spin 1000 --jobs {count}"
+
+        record(jobs(1))
+        record("sh typo.sh", 2)
+        self.assertEqual(record(jobs(2)), {"npustat.data": 2, "npustat.data.old": 1})
+        for command, status in ("/nonexistent", 127), ("sh typo.sh", 2), ("cat npustat.data", 125):
+            self.assertEqual(record(command, status), {"npustat.data": 2, "npustat.data.old": 1})
+        self.assertEqual(record(f"sh -c '{jobs(3)}; exit 1'", 1),
+                         {"npustat.data": 3, "npustat.data.old": 2})
+
     def test_progress_on_a_terminal(self):
         master, terminal = pty.openpty()
         self.addCleanup(os.close, master)

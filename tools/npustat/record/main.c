@@ -16,6 +16,7 @@
 #include "commands.h"
 #include "escape.h"
 #include "metrics/metrics.h"
+#include "output/file.h"
 #include "record.h"
 
 #define RING_SIZE	(4 << 20)
@@ -184,6 +185,7 @@ static int start_writer(struct recorder *recorder, const struct event_names *cou
 	header.start_realtime_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
 	header.start_ns = clock_now_ns();
 
+	output_spare_command(options->command);
 	if (record_output_open(&recorder->output, options->output))
 		return EXIT_FAILURE;
 	recorder->writer = writer_open(recorder->output.fd, &header);
@@ -217,17 +219,18 @@ static int prepare(struct recorder *recorder)
 static int record(struct recorder *recorder)
 {
 	int status = prepare(recorder);
-	bool keep = !status;
+	enum record_outcome outcome = RECORD_NOT_STARTED;
 
 	if (!status) {
 		recorder->intake = intake_open(recorder->npu, &recorder->catalog, recorder->writer,
 					       recorder->options.stack_size);
 		status = record_run(recorder);
+		if (!recorder->stillborn)
+			outcome = status || recorder->exit_status ? RECORD_FAILED : RECORD_SUCCEEDED;
 	}
 	intake_close(recorder->intake);
 	writer_close(recorder->writer);
-	if (record_output_close(&recorder->output, recorder->options.output,
-				keep && !recorder->stillborn))
+	if (record_output_close(&recorder->output, recorder->options.output, outcome))
 		status = RECORD_EXIT_FAILURE;
 
 	npupmu_reader_close(recorder->reader);

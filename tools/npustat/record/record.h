@@ -23,9 +23,16 @@ struct record_options {
 
 struct record_output {
 	int fd;
-	/* Where the file that had the name went, or NULL. */
-	char *old_path;
-	bool created;
+	/* FILE.old, and where the file that had that name waits; or NULL. */
+	char *old_path, *oldest_path;
+	/* The earlier file is at ->old_path; and the new one is ours. */
+	bool moved, created;
+};
+
+enum record_outcome {
+	RECORD_NOT_STARTED,
+	RECORD_FAILED,
+	RECORD_SUCCEEDED,
 };
 
 struct recorder {
@@ -48,8 +55,9 @@ struct recorder {
 int record_parse_options(struct record_options *options, int argc, char **argv);
 
 int record_output_open(struct record_output *output, const char *path);
-/* Without @keep, puts back the file that was there. */
-int record_output_close(struct record_output *output, const char *path, bool keep);
+/* Puts back the files that were there, if the new one is not worth them. */
+int record_output_close(struct record_output *output, const char *path,
+			enum record_outcome outcome);
 
 /* From the command's release to the end of the recording. */
 int record_run(struct recorder *recorder);
