@@ -167,6 +167,17 @@ class Failures(scene.Case):
             self.assertRegex(text, r"(?s)1 job failed.*JOBS/s +FAILED.*hung[^\n]* 60.0 +6 +1 ")
             self.assertNotIn("memory", text)
 
+    def test_csv_keeps_the_notes_of_later_intervals(self):
+        self.scene(device(timing=INFERRED),
+                   account("hung", 7, rate=6, error=errno.EIO, first=FIRST + 1))
+        done = self.run_top("--csv -n 4")
+        notes = [row["notes"] for row in csv.DictReader(io.StringIO(done.stdout))
+                 if row["kind"] == "device"]
+        self.assertEqual([("inferred" in text, "job failed" in text) for text in notes[::3]],
+                         [(True, False), (True, True)])
+        self.assertEqual(done.stderr.count("inferred"), 1)
+        self.assertIn("job failed: hung", done.stderr)
+
     def test_the_screen_keeps_the_note(self):
         self.load(errno.EIO)
         terminal = self.live()

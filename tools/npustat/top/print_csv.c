@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
 #include "data/columns.h"
 #include "data/diagnosis.h"
-#include "escape.h"
+#include "data/memory.h"
 #include "output/csv.h"
 #include "print.h"
 
@@ -47,6 +48,7 @@ static void print_titles(struct csv *csv, const struct frame *frame)
 		csv_text(csv, sampled_titles[i]);
 	csv_text(csv, "failed_jobs");
 	csv_text(csv, "untimed_jobs");
+	csv_text(csv, "notes");
 	csv_end_record(csv);
 }
 
@@ -62,8 +64,9 @@ static void print_sampled(struct csv *csv, const struct row *row, const struct s
 	csv_real(csv, sensors ? sensors->power_w : NAN);
 }
 
+/* It takes the @notes, so that only the interval's first record has them. */
 static void print_record(struct csv *csv, const struct view *view, const struct row *row,
-			 const char *kind, const char *engine)
+			 const char *kind, const char *engine, const char **notes)
 {
 	const struct frame_device *device = row->device;
 	const struct usage *usage = &row->usage;
@@ -104,11 +107,13 @@ static void print_record(struct csv *csv, const struct view *view, const struct 
 	print_sampled(csv, row, strcmp(kind, "device") ? NULL : &device->sensors);
 	csv_real(csv, usage->failed);
 	csv_real(csv, usage->untimed);
+	csv_text(csv, *notes);
+	*notes = NULL;
 	csv_end_record(csv);
 }
 
 static void print_device(struct csv *csv, const struct view *view,
-			 const struct frame_device *device)
+			 const struct frame_device *device, const char **notes)
 {
 	struct row row = { .device = device, .wait_ns = NAN, .p50_ns = NAN, .p99_ns = NAN };
 	uint32_t i;
@@ -116,29 +121,44 @@ static void print_device(struct csv *csv, const struct view *view,
 	row.memory_bytes = NAN;
 	row.sampled = is_sampled(device->info);
 	row.usage = device->usage;
-	print_record(csv, view, &row, "device", NULL);
+	print_record(csv, view, &row, "device", NULL, notes);
 	for (i = 0; i < device->info->nr_engines; i++) {
 		row.usage = (struct usage){ NAN, device->engine_busy_ns[i], NAN, NULL, NAN, NAN };
-		print_record(csv, view, &row, "engine", device->info->engines[i]);
+		print_record(csv, view, &row, "engine", device->info->engines[i], notes);
 	}
+}
+
+/* NULL if there are none. */
+static char *join_notes(const struct frame *frame)
+{
+	char *text = NULL;
+	size_t i;
+
+	for (i = 0; i < frame->nr_notes; i++) {
+		char *longer = format("%s%s%s", text ?: "", text ? " " : "", frame->notes[i]);
+
+		free(text);
+		text = longer;
+	}
+	return text;
 }
 
 void print_csv(FILE *out, struct view *view, bool first)
 {
 	const char *group = grouping_names[view->options.grouping];
 	struct csv csv = { .out = out };
+	char *text = join_notes(view->frame);
+	const char *notes = text;
 	size_t i;
 
-	if (first) {
-		for (i = 0; i < view->frame->nr_notes; i++)
-			print_complaint("%s", view->frame->notes[i]);
+	if (first)
 		print_titles(&csv, view->frame);
-	}
 	for (i = 0; i < view->nr_devices; i++)
 		if (view->devices[i]->whole)
-			print_device(&csv, view, view->devices[i]);
+			print_device(&csv, view, view->devices[i], &notes);
 	for (i = 0; i < view->nr_rows; i++)
 		print_record(&csv, view, &view->rows[i],
 			     i < view->nr_owned ? group : part_kind_name(view->rows[i].key.kind),
-			     NULL);
+			     NULL, &notes);
+	free(text);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/roots.h"
 #include "commands.h"
@@ -21,9 +22,29 @@ static struct frame *wait_for_frame(struct sampler *sampler)
 	return frame;
 }
 
+static bool has_note(const struct frame *frame, const char *note)
+{
+	size_t i;
+
+	for (i = 0; frame && i < frame->nr_notes; i++)
+		if (!strcmp(frame->notes[i], note))
+			return true;
+	return false;
+}
+
+static void print_new_notes(const struct frame *frame, const struct frame *previous)
+{
+	size_t i;
+
+	for (i = 0; i < frame->nr_notes; i++)
+		if (!has_note(previous, frame->notes[i]))
+			print_complaint("%s", frame->notes[i]);
+}
+
 static int print_frames(struct sampler *sampler, const struct top_options *options)
 {
 	int status = EXIT_SUCCESS;
+	struct frame *previous = NULL;
 	struct view view;
 	uint64_t count;
 
@@ -31,6 +52,8 @@ static int print_frames(struct sampler *sampler, const struct top_options *optio
 		struct frame *frame = wait_for_frame(sampler);
 
 		if (frame->sample) {
+			if (options->print == print_csv)
+				print_new_notes(frame, previous);
 			view_build(&view, frame, &options->view);
 			options->print(stdout, &view, !count);
 			view_clear(&view);
@@ -39,8 +62,10 @@ static int print_frames(struct sampler *sampler, const struct top_options *optio
 		} else {
 			status = complain(EXIT_FAILURE, "%s", frame->notes[0]);
 		}
-		frame_free(frame);
+		frame_free(previous);
+		previous = frame;
 	}
+	frame_free(previous);
 	return status;
 }
 
