@@ -8,11 +8,13 @@
 #include "recording/format.h"
 #include "top/data/memory.h"
 
-static struct spared {
+struct spared {
 	dev_t device;
 	ino_t inode;
 	const char *role;
-} *spared;
+};
+
+static struct spared *spared;
 static size_t nr_spared;
 
 static void spare(const struct stat *file, const char *role)
@@ -92,10 +94,10 @@ bool output_is_refused(const char *path)
 /* The most that a file of @group may grant. */
 static mode_t allowed_mode(const struct stat *source, gid_t group)
 {
-	mode_t mode = source->st_mode;
+	bool group_reads = source->st_mode & (group == source->st_gid ? 0040 : 0004);
+	bool others_read = source->st_mode & 0004;
 
-	return S_IRWXU | (mode & (group == source->st_gid ? S_IRGRP : S_IROTH) ? S_IRWXG : 0) |
-	       (mode & S_IROTH ? S_IRWXO : 0);
+	return 0700 | (group_reads ? 0070 : 0) | (others_read ? 0007 : 0);
 }
 
 bool output_restrict(int fd, const struct stat *source)
@@ -113,10 +115,9 @@ bool output_is_standard(const char *path)
 {
 	struct stat named, standard;
 
-	return !strcmp(path, "-") ||
-	       (!stat(path, &named) && !fstat(STDOUT_FILENO, &standard) &&
-		!S_ISCHR(named.st_mode) && named.st_dev == standard.st_dev &&
-		named.st_ino == standard.st_ino);
+	return !strcmp(path, "-") || (!stat(path, &named) && !fstat(STDOUT_FILENO, &standard) &&
+				      !S_ISCHR(named.st_mode) && named.st_dev == standard.st_dev &&
+				      named.st_ino == standard.st_ino);
 }
 
 FILE *output_open(const char *path, const struct stat *source)

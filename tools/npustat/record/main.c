@@ -226,7 +226,8 @@ static int record(struct recorder *recorder)
 					       recorder->options.stack_size);
 		status = record_run(recorder);
 		if (!recorder->stillborn)
-			outcome = status || recorder->exit_status ? RECORD_FAILED : RECORD_SUCCEEDED;
+			outcome = status || recorder->exit_status ? RECORD_FAILED :
+								    RECORD_SUCCEEDED;
 	}
 	intake_close(recorder->intake);
 	writer_close(recorder->writer);

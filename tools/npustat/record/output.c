@@ -40,7 +40,8 @@ static int set_aside(struct record_output *output, const char *path)
 	struct stat info;
 
 	output->old_path = old_path;
-	if (!lstat(old_path, &info) && (output_is_spared(old_path) || !park_oldest(output, old_path)))
+	if (!lstat(old_path, &info) &&
+	    (output_is_spared(old_path) || !park_oldest(output, old_path)))
 		return RECORD_EXIT_FAILURE;
 	if (rename(path, old_path))
 		return complain(RECORD_EXIT_FAILURE, "cannot move %s to %s: %m", path, old_path);
@@ -50,6 +51,7 @@ static int set_aside(struct record_output *output, const char *path)
 
 int record_output_open(struct record_output *output, const char *path)
 {
+	static const struct stat private = { .st_mode = 0600 };
 	struct stat info;
 	bool exists = !lstat(path, &info);
 
@@ -72,7 +74,7 @@ int record_output_open(struct record_output *output, const char *path)
 	if (output->fd < 0)
 		return complain(RECORD_EXIT_FAILURE, "cannot write %s: %m", path);
 	output->created = !exists;
-	if (exists && !output_restrict(output->fd, &(struct stat){ .st_mode = 0600 }))
+	if (exists && !output_restrict(output->fd, &private))
 		return complain(RECORD_EXIT_FAILURE, "cannot make %s private: %m", path);
 	return 0;
 }

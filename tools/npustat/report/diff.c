@@ -84,10 +84,10 @@ static const char *kind_of(const struct summary_row *row)
 /* Ids mean nothing outside their recording, and a device's name nothing outside its machine. */
 static int compare_identity(const struct summary_row *a, const struct summary_row *b)
 {
-	return strcmp(a->label, b->label)				      ?:
-		       strcmp(kind_of(a), kind_of(b)) ?:
-		       FALLING(b->key.engine, a->key.engine)		      ?:
-		       FALLING(b->key.kind, a->key.kind);
+	return strcmp(a->label, b->label)		     ?:
+		       strcmp(kind_of(a), kind_of(b))	     ?:
+		       FALLING(b->key.engine, a->key.engine) ?:
+							       FALLING(b->key.kind, a->key.kind);
 }
 
 static int by_identity(const void *left, const void *right)

@@ -17,8 +17,8 @@ struct heaviest {
 	bool chosen;
 };
 
-#define HEAVIEST(type)                                                       \
-	((struct heaviest){ .keys = { .key_size = sizeof(type),              \
+#define HEAVIEST(type)                                                              \
+	((struct heaviest){ .keys = { .key_size = sizeof(type),                     \
 				      .item_size = sizeof(type) + sizeof(uint64_t), \
 				      .max = HEAVIEST_MAX_KEYS } })
 
