@@ -235,10 +235,12 @@ class Files(RecordCase):
         self.assertEqual(Path(f"{self.path}.old").read_bytes(), first)
 
     def test_a_mistake_costs_no_recording(self):
+        folder = self.scratch()
+
         def record(command, status=0):
-            done = run(f"npustat record {command}", USER, check=False, cwd=self.path.parent)
+            done = run(f"npustat record {command}", USER, check=False, cwd=folder)
             self.assertEqual(done.returncode, status, done.stderr)
-            return {file.name: len(read(file)["job"]) for file in self.path.parent.iterdir()}
+            return {file.name: len(read(file)["job"]) for file in folder.iterdir()}
 
         def jobs(count):
             return f"npuload spin 1000 --jobs {count}"
