@@ -40,8 +40,7 @@ next end. Begin again for the next candidate.
 Those of *npupmu_reader_open*(3), and:
 
 *EACCES*
-	The process may not see its own jobs: it lacks the *own* right, or is not
-	dumpable, as after changing its user.
+	The process may not see its own jobs: it lacks the *own* right.
 
 *ETIMEDOUT*
 	A job is still in flight after _timeout_ns_. Another end waits on for the

@@ -59,7 +59,8 @@ also be given by its number or address.
 ## Rights
 
 *own*
-	One's own jobs.
+	The jobs of processes that one could ptrace by credentials. That includes one's
+	programs in user namespaces that one made, such as rootless containers.
 
 *tenant=*_path_
 	All jobs submitted from that cgroup or below it.

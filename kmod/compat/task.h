@@ -6,6 +6,7 @@
 #include <linux/cgroup.h>
 #include <linux/sched.h>
 #include <linux/sched/coredump.h>
+#include <linux/user_namespace.h>
 
 #include "npu_features.h"
 
@@ -22,6 +23,18 @@ static inline bool compat_task_dumpable(struct task_struct *task)
 	return READ_ONCE(rcu_dereference(task->exec_state)->dumpable) == TASK_DUMPABLE_OWNER;
 #else
 	return get_dumpable(task->mm) == SUID_DUMP_USER;
+#endif
+}
+
+/* Where it takes a capability to look inside a task that is not dumpable. Locking as above. */
+static inline struct user_namespace *compat_task_exec_ns(struct task_struct *task)
+{
+	if (!task->mm || (task->flags & PF_KTHREAD))
+		return &init_user_ns;
+#ifdef HAVE_TASK_EXEC_STATE
+	return rcu_dereference(task->exec_state)->user_ns;
+#else
+	return task->mm->user_ns;
 #endif
 }
 

@@ -54,25 +54,71 @@ static __always_inline u32 rights_over(const struct npu_viewer *viewer,
 	return rights;
 }
 
-/* Much as ptrace decides it, but on snapshots, and with no capability as a way round. */
+/* Where an owner's user namespace is, as seen from a viewer's. */
+enum place {
+	OUTSIDE,
+	SAME,
+	BELOW,
+	/* In one that the viewer's user made in the viewer's namespace, or below that. */
+	MADE,
+};
+
+static enum place place_of(const struct cred *cred, const struct npu_owner *owner)
+{
+	const struct user_namespace *child;
+
+	if (owner->user_ns == cred->user_ns)
+		return SAME;
+	child = npu_user_ns_at(owner->user_ns, cred->user_ns->level + 1);
+	if (!child || child->parent != cred->user_ns)
+		return OUTSIDE;
+	return uid_eq(child->owner, cred->euid) ? MADE : BELOW;
+}
+
+static bool has_pid_for(const struct npu_viewer *viewer, const struct npu_owner *owner)
+{
+	return npu_viewer_pid(viewer, owner->tgid);
+}
+
+static bool same_user(const struct cred *cred, const struct npu_owner *owner)
+{
+	return uid_eq(cred->euid, owner->uid) && uid_eq(cred->euid, owner->euid) &&
+	       uid_eq(cred->euid, owner->suid) && gid_eq(cred->egid, owner->gid) &&
+	       gid_eq(cred->egid, owner->egid) && gid_eq(cred->egid, owner->sgid);
+}
+
+/* As ptrace decides it by credentials, but on snapshots. */
+static enum npu_pmu_refusal why_not_traceable(const struct npu_viewer *viewer,
+					      const struct npu_owner *owner)
+{
+	const struct cred *cred = viewer->cred;
+	enum place place = place_of(cred, owner);
+	/* Whether it has CAP_SYS_PTRACE over the owner, and the first level at which it has. */
+	bool capable = place == MADE || (place != OUTSIDE && viewer->tracer);
+	int capable_level = cred->user_ns->level + !viewer->tracer;
+
+	if (!capable && !same_user(cred, owner))
+		return NPU_PMU_REFUSAL_OTHER_USER;
+	if (!capable && place != SAME)
+		return NPU_PMU_REFUSAL_OTHER_USER_NAMESPACE;
+	if (!has_pid_for(viewer, owner))
+		return NPU_PMU_REFUSAL_OTHER_PID_NAMESPACE;
+	if (!owner->dumpable && !(capable && owner->exec_level >= capable_level))
+		return NPU_PMU_REFUSAL_NOT_DUMPABLE;
+	if (!capable && !cap_issubset(owner->caps, cred->cap_permitted))
+		return NPU_PMU_REFUSAL_MORE_CAPABLE;
+	return NPU_PMU_REFUSAL_NONE;
+}
+
+/* A program may always look at itself, also if it is not dumpable. */
 static enum npu_pmu_refusal why_not_own(const struct npu_viewer *viewer,
 					const struct npu_owner *owner)
 {
-	const struct cred *cred = viewer->cred;
+	enum npu_pmu_refusal refusal = why_not_traceable(viewer, owner);
 
-	if (!uid_eq(cred->euid, owner->uid) || !uid_eq(cred->euid, owner->euid) ||
-	    !uid_eq(cred->euid, owner->suid) || !gid_eq(cred->egid, owner->gid) ||
-	    !gid_eq(cred->egid, owner->egid) || !gid_eq(cred->egid, owner->sgid))
-		return NPU_PMU_REFUSAL_OTHER_USER;
-	if (cred->user_ns != owner->user_ns)
-		return NPU_PMU_REFUSAL_OTHER_USER_NAMESPACE;
-	if (!npu_viewer_pid(viewer, owner->tgid))
-		return NPU_PMU_REFUSAL_OTHER_PID_NAMESPACE;
-	if (!owner->dumpable)
-		return NPU_PMU_REFUSAL_NOT_DUMPABLE;
-	if (!cap_issubset(owner->caps, cred->cap_permitted))
-		return NPU_PMU_REFUSAL_MORE_CAPABLE;
-	return NPU_PMU_REFUSAL_NONE;
+	if (refusal && npu_owner_same_program(&viewer->self, owner))
+		return NPU_PMU_REFUSAL_NONE;
+	return refusal;
 }
 
 /**

@@ -42,6 +42,8 @@ void npu_owner_of(struct task_struct *task, struct npu_owner *owner)
 	owner->sgid = cred->sgid;
 	owner->caps = cred->cap_permitted;
 	owner->dumpable = compat_task_dumpable(task);
+	owner->exec_level = compat_task_exec_ns(task)->level;
+	owner->exec_id = READ_ONCE(task->self_exec_id);
 }
 
 /* For a copy of an owner that is held already. */
@@ -69,14 +71,26 @@ void npu_owner_put(const struct npu_owner *owner)
 	cgroup_put(owner->cgroup);
 }
 
+static bool same_credentials(const struct npu_owner *a, const struct npu_owner *b)
+{
+	return a->user_ns == b->user_ns && uid_eq(a->uid, b->uid) && uid_eq(a->euid, b->euid) &&
+	       uid_eq(a->suid, b->suid) && gid_eq(a->gid, b->gid) && gid_eq(a->egid, b->egid) &&
+	       gid_eq(a->sgid, b->sgid) && cap_issubset(a->caps, b->caps) &&
+	       cap_issubset(b->caps, a->caps) && a->dumpable == b->dumpable &&
+	       a->exec_level == b->exec_level;
+}
+
+/* True if both are of one process, with no exec and no change of credentials in between. */
+bool npu_owner_same_program(const struct npu_owner *a, const struct npu_owner *b)
+{
+	return a->tgid == b->tgid && a->exec_id == b->exec_id && same_credentials(a, b);
+}
+
 /* True if the two differ in nothing but the PID, so that no viewer can see just one. */
 bool npu_owner_alike(const struct npu_owner *a, const struct npu_owner *b)
 {
-	return a->cgroup == b->cgroup && a->user_ns == b->user_ns && uid_eq(a->uid, b->uid) &&
-	       uid_eq(a->euid, b->euid) && uid_eq(a->suid, b->suid) && gid_eq(a->gid, b->gid) &&
-	       gid_eq(a->egid, b->egid) && gid_eq(a->sgid, b->sgid) &&
-	       cap_issubset(a->caps, b->caps) && cap_issubset(b->caps, a->caps) &&
-	       a->dumpable == b->dumpable && ns_of_pid(a->tgid) == ns_of_pid(b->tgid);
+	return a->cgroup == b->cgroup && same_credentials(a, b) &&
+	       ns_of_pid(a->tgid) == ns_of_pid(b->tgid);
 }
 
 /*

@@ -21,6 +21,10 @@ struct npu_owner {
 	kgid_t gid, egid, sgid;
 	kernel_cap_t caps;
 	bool dumpable;
+	/* The level of compat_task_exec_ns(), which is @user_ns or one above it. */
+	u8 exec_level;
+	/* Changes when the process calls exec. */
+	u64 exec_id;
 };
 
 #define NPU_LINEAGE_LENGTH 32
@@ -30,6 +34,15 @@ struct npu_lineage {
 	unsigned int length;
 	u64 keys[NPU_LINEAGE_LENGTH];
 };
+
+/* The namespace at @level that is @ns or holds it; or NULL. */
+static inline const struct user_namespace *npu_user_ns_at(const struct user_namespace *ns,
+							  int level)
+{
+	while (ns->level > level)
+		ns = ns->parent;
+	return ns->level == level ? ns : NULL;
+}
 
 u64 npu_process_key(struct task_struct *task);
 void npu_lineage_of(struct task_struct *task, struct npu_lineage *lineage);
@@ -52,6 +65,7 @@ void npu_owner_get(const struct npu_owner *owner);
 bool npu_owner_tryget(const struct npu_owner *owner);
 void npu_owner_put(const struct npu_owner *owner);
 u64 npu_owner_party(const struct npu_owner *owner);
+bool npu_owner_same_program(const struct npu_owner *a, const struct npu_owner *b);
 bool npu_owner_alike(const struct npu_owner *a, const struct npu_owner *b);
 
 #endif /* _NPU_CORE_OWNER_H */

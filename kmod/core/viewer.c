@@ -27,6 +27,7 @@ void npu_viewer_init(struct npu_viewer *viewer)
 	/* Not audited: most viewers have neither, and are refused nothing for it. */
 	viewer->admin = ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN);
 	viewer->privileged = viewer->admin || ns_capable_noaudit(&init_user_ns, CAP_PERFMON);
+	viewer->tracer = ns_capable_noaudit(viewer->cred->user_ns, CAP_SYS_PTRACE);
 	viewer->party = npu_owner_party(&viewer->self);
 	viewer->opened_ns = ktime_get_ns();
 

@@ -37,6 +37,8 @@ struct npu_viewer {
 	/* CAP_PERFMON and CAP_SYS_ADMIN in the initial user namespace. */
 	bool privileged;
 	bool admin;
+	/* CAP_SYS_PTRACE in its own. */
+	bool tracer;
 	/* Whose limits and share of the counters it uses. */
 	u64 party;
 	u64 opened_ns;

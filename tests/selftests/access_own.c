@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whom the own right covers, and what the rights query tells a viewer about that. */
+#include <sys/prctl.h>
+
 #include <kselftest_harness.h>
 
 #include "common.h"
@@ -21,7 +23,7 @@ static const struct {
 	{ { "real_uid", AS_ALICE, .real_uid = BOB }, NPU_PMU_REFUSAL_OTHER_USER },
 	{ { "saved_uid", AS_ALICE, .saved_uid = BOB }, NPU_PMU_REFUSAL_OTHER_USER },
 	{ { "saved_gid", AS_ALICE, .saved_gid = BOB }, NPU_PMU_REFUSAL_OTHER_USER },
-	{ { "user_ns", AS_ALICE, .inner_id = 7 }, NPU_PMU_REFUSAL_OTHER_USER_NAMESPACE },
+	{ { "user_ns", AS_ALICE, .inner_id = 7 }, NPU_PMU_REFUSAL_NONE },
 	{ { "undumpable", AS_ALICE, .undumpable = true }, NPU_PMU_REFUSAL_NOT_DUMPABLE },
 	{ { "capable", AS_ALICE, .caps = CAP(NET_RAW) }, NPU_PMU_REFUSAL_MORE_CAPABLE },
 };
@@ -112,6 +114,19 @@ TEST_F(own, viewer_needs_each_capability_of_the_owner)
 	run_job_as(&one, &self->device, 2);
 	run_job_as(&two, &self->device, 4);
 	EXPECT_EQ(3 * MACS_UNIT, exact_total(reader, 0));
+}
+
+TEST_F(own, a_program_that_is_not_dumpable_sees_itself_alone)
+{
+	run_as(&alice) {
+		struct reader *reader = OPEN_READER(.events = "macs");
+
+		ASSERT_EQ(0, prctl(PR_SET_DUMPABLE, 0));
+		EXPECT_EQ(NPU_PMU_REFUSAL_NONE, refusal(getpid()));
+		run_jobs(device_open(&self->device), 1, 1);
+		run_job_as(NULL, &self->device, 2);
+		EXPECT_EQ(MACS_UNIT, exact_total(reader, 0));
+	}
 }
 
 TEST_F(own, ids_in_a_user_namespace)
