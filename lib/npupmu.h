@@ -593,7 +593,7 @@ enum npupmu_regs_abi {
 };
 
 enum npupmu_submit_flags {
-	/* A stack takes the own right over the context, or CAP_PERFMON. */
+	/* A stack takes CAP_PERFMON, or the own right over this process or a descendant. */
 	NPUPMU_SUBMIT_STACK_DENIED = 1 << 0,
 };
 

@@ -448,7 +448,10 @@ enum npu_pmu_regs_abi {
 };
 
 enum npu_pmu_submit_flags {
-	/* A stack takes the own right over the context, or CAP_PERFMON. No rule grants it. */
+	/*
+	 * A stack takes CAP_PERFMON, or the own right over a submitter that is the process that
+	 * opened the reader, or its descendant. No rule grants it.
+	 */
 	NPU_PMU_SUBMIT_STACK_DENIED = 1 << 0,
 };
 

@@ -82,8 +82,9 @@ thread's record replaces that thread's last, whichever of the two scopes each ha
 
 *NPUPMU_RECORD_SUBMIT* is written as a job is submitted, and so is in order with its
 thread's ranges. With _stack_size_, up to 64 KiB and a quarter of the ring, it has
-the thread's registers and that much of its stack. That takes the *own* right or
-CAP_PERFMON. *NPUPMU_RECORD_MAPPING* lists the files that the process runs code
+the thread's registers and that much of its stack. That takes CAP_PERFMON, or the
+*own* right over a submitter that is the process that opened the reader, or its
+descendant. On the same terms, *NPUPMU_RECORD_MAPPING* lists the files that the process runs code
 from. With large stacks, a read returns few records at a time.
 
 *NPUPMU_RECORD_SAMPLE* says where a job had got to, once for every _sample_period_

@@ -86,8 +86,10 @@ The kernel copies the top of the submitter's stack, and npustat unwinds it by th
 files' call frame information, so frame pointers are not needed. Only the frames are
 stored. It handles x86-64, i386 and arm64 programs.
 
-A stack takes the own right or CAP_PERFMON, and no policy rule grants it. npustat says
-how many were denied.
+Without CAP_PERFMON, stacks come only from the command that npustat starts and from
+its descendants, where the own right covers them. So *-g* with *-p*, *--cgroup* or
+*-a* takes CAP_PERFMON, and no policy rule stands in for it. The jobs are recorded
+either way, and npustat says how many stacks were denied.
 
 Functions and lines come from the files themselves and from
 _/usr/lib/debug/.build-id_, never from the network. An inlined function shows as a

@@ -4,6 +4,9 @@
 #include "core/cgroup_path.h"
 #include "core/device.h"
 
+/* Bounds a hook's walk up a chain of processes, which a user can make as long as it likes. */
+#define MAX_GENERATIONS 256
+
 /* The next of the viewer's rules that names a device or a path, and holds on @dev. */
 static const struct npu_rule *next_special(const struct npu_policy *policy,
 					   const struct npu_viewer *viewer,
@@ -147,12 +150,29 @@ enum npu_sight npu_access(const struct npu_viewer *viewer, const struct npu_pmu_
 	return rights & NPU_PMU_RIGHT_COUNTERS ? NPU_SEES_COUNTS : NPU_SEES_TIMES;
 }
 
-/* A stack holds secrets, so no rule gives a viewer another owner's. */
+static bool current_descends_from(const struct pid *tgid)
+{
+	struct task_struct *task = current;
+	unsigned int left = MAX_GENERATIONS;
+
+	while (task_tgid(task) != tgid) {
+		if (!left-- || !task->pid || !pid_alive(task))
+			return false;
+		task = rcu_dereference(task->real_parent);
+	}
+	return true;
+}
+
+/*
+ * For the stack, registers and mappings of the current task, whose snapshot is @owner. They hold
+ * secrets, so no rule gives them, and having the same user is not enough, as under Yama.
+ */
 bool npu_may_see_stack(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
 		       const struct npu_owner *owner)
 {
-	return viewer->privileged || ((rights_over(viewer, dev, NULL) & NPU_PMU_RIGHT_OWN) &&
-				      !why_not_own(viewer, owner));
+	return viewer->privileged ||
+	       ((rights_over(viewer, dev, NULL) & NPU_PMU_RIGHT_OWN) &&
+		!why_not_own(viewer, owner) && current_descends_from(viewer->self.tgid));
 }
 
 /* For telling a viewer where it stands. What it is shown is for npu_access() to say. */

@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from support import REPO, Case, in_cgroup, run, words
+from support import REPO, Case, busy_ns, in_cgroup, run, wait_until, words
 
 SITES = REPO / "build/tests/profile/sites"
 RECORD = "perf record -N -B --no-bpf-event --synth=no"
@@ -176,6 +176,21 @@ class Cases(RecordCase):
         for sample in others:
             self.assertRegex(sample, r"^[^\n]*: 0 period")
             self.assertRegex(sample, r"ustack: size 0,")
+
+    def test_attaching_to_the_same_user_gives_samples_but_no_stacks(self):
+        target = self.spawn("env SECRET=" + "hush" * 2000 + " npuload spin 300000 --forever", 1000)
+        wait_until(lambda: busy_ns(target.pid))
+        seen = self.scratch() / "seen"
+        seen.write_text(f"busy() {{ grep drm-engine /proc/{target.pid}/fdinfo/*; }}\n"
+                        'for _ in 1 2 3; do was=$(busy); while [ "$was" = "$(busy)" ]; do :; done; '
+                        "done\n")
+        self.record(f"-p {target.pid} --call-graph dwarf -e npu/cycles/", f"sh {seen}", uid=1000)
+        samples = self.perf("perf report -D").split("PERF_RECORD_SAMPLE")[1:]
+        self.assertTrue(samples)
+        for sample in samples:
+            self.assertRegex(sample, rf"^[^\n]* {target.pid}/{target.pid}: 0 period")
+            self.assertRegex(sample, r"ustack: size 0,")
+        self.assertNotIn(b"hushhush", self.data.read_bytes())
 
     def test_what_cannot_be_made_right_is_refused(self):
         for options in "--per-thread -e npu/cycles/", "-e npu/cycles/:S", "-I -e npu/cycles/", \

@@ -125,6 +125,19 @@ class Unwinding(RecordCase):
                          {(STACK_DENIED, 0)})
         self.assertRegex(self.said, f"the stacks of {len(found['job'])} jobs? were denied")
 
+    def test_the_same_user_is_not_enough_for_stacks(self):
+        self.sysctl("kernel.perf_event_paranoid", 3)
+        self.sysctl("kernel.yama.ptrace_scope", 1)
+        target = self.neighbour(uid=USER)
+        found = self.interrupt(self.record_until_jobs(f"-g -p {target.pid}"))
+        self.assertEqual({(job["flags"], len(job["stack"])) for job in found["job"]},
+                         {(STACK_DENIED, 0)})
+        self.assertRegex(self.said, "were denied: without CAP_PERFMON.* -- COMMAND")
+
+    def test_a_command_in_a_user_namespace(self):
+        found = self.record("-g -e cycles", ["unshare", "-Ur", SITES, "shares", 5])
+        self.assertShares(found["job"], 5)
+
 
 class Contents(RecordCase):
     def test_totals_equal_those_of_perf_stat(self):

@@ -114,6 +114,32 @@ TEST_F(profile, stack_of_an_undumpable_process_takes_the_capability)
 	EXPECT_TRUE(has_secret(reader->submits[0]));
 }
 
+TEST_F(profile, stacks_and_mappings_are_only_of_descendants)
+{
+	struct actor viewer;
+
+	start_as(&viewer, &alice) {
+		struct reader *reader = OPEN_READER(.records = SUBMITS | MAPPINGS,
+						    .stack_size = STACK_SIZE);
+
+		actor_pause();
+		ASSERT_EQ(1, reader_drain(reader)->nr_submits);
+		EXPECT_EQ(NPU_PMU_SUBMIT_STACK_DENIED, reader->submits[0]->flags);
+		EXPECT_EQ(sizeof(*reader->submits[0]), reader->submits[0]->header.size);
+		EXPECT_EQ(0, reader->nr_mappings);
+
+		run_as(NULL)
+			run_as(NULL)
+				submit_with_secret(&self->device);
+		ASSERT_EQ(2, reader_drain(reader)->nr_submits);
+		EXPECT_TRUE(has_secret(reader->submits[1]));
+		EXPECT_GT(reader->nr_mappings, 0);
+	}
+	run_as(&alice)
+		submit_with_secret(&self->device);
+	actor_finish(&viewer);
+}
+
 TEST_F(profile, ranges)
 {
 	static const char names[NPU_PMU_MAX_RANGES_SIZE + 1] = "outer\0inner";

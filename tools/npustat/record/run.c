@@ -212,9 +212,10 @@ static void summarise(const struct recorder *recorder, const struct npupmu_total
 	if (totals->flags & NPUPMU_TOTALS_PENDING)
 		print_complaint("jobs were still in flight, and are missing; see --wait");
 	if (seen->stacks_denied)
-		print_complaint("the stacks of %" PRIu64
-				" job%s were denied: a stack takes the own right or CAP_PERFMON",
-				seen->stacks_denied, plural(seen->stacks_denied));
+		print_complaint(
+			"the stacks of %" PRIu64
+			" job%s were denied: without CAP_PERFMON, only a command that npustat starts gives stacks: use record -g -- COMMAND",
+			seen->stacks_denied, plural(seen->stacks_denied));
 	if (recorder->options.stacks && seen->stackless)
 		print_complaint("%" PRIu64 " job%s came without a stack", seen->stackless,
 				plural(seen->stackless));
