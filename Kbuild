@@ -7,8 +7,8 @@ obj-m := npu_pmu.o
 npu_pmu-y := kmod/main.o
 npu_pmu-y += $(addprefix kmod/core/, access.o bank.o cgroup_path.o charge.o context.o \
 	context_store.o counter.o device.o event.o handle.o job.o listener.o meter.o mux.o name.o \
-	owner.o plan.o policy.o quota.o request.o sampling.o snapshot.o stack.o tick.o totals.o \
-	trace.o viewer.o)
+	origin.o owner.o plan.o policy.o quota.o request.o sampling.o snapshot.o stack.o tick.o \
+	totals.o trace.o viewer.o)
 npu_pmu-y += $(addprefix kmod/cdev/, file.o profile.o records.o ring.o setup.o)
 npu_pmu-y += $(addprefix kmod/netlink/, accounts.o devices.o family.o policy.o viewers.o)
 npu_pmu-y += $(addprefix kmod/perf/, account.o device_pmu.o publish.o rate.o sampler.o \

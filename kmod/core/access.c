@@ -3,6 +3,7 @@
 #include "core/access.h"
 #include "core/cgroup_path.h"
 #include "core/device.h"
+#include "core/origin.h"
 
 /* Bounds a hook's walk up a chain of processes, which a user can make as long as it likes. */
 #define MAX_GENERATIONS 256
@@ -66,12 +67,25 @@ enum place {
 	MADE,
 };
 
+static noinline enum place place_of_origin(const struct cred *cred, const struct npu_origin *origin)
+{
+	unsigned int child = cred->user_ns->level + 1;
+
+	if (!npu_origin_in_user_ns(origin, cred->user_ns))
+		return OUTSIDE;
+	if (child == origin->nr_user_levels)
+		return SAME;
+	return uid_eq(origin->levels[child].maker, cred->euid) ? MADE : BELOW;
+}
+
 static enum place place_of(const struct cred *cred, const struct npu_owner *owner)
 {
 	const struct user_namespace *child;
 
 	if (owner->user_ns == cred->user_ns)
 		return SAME;
+	if (owner->origin)
+		return place_of_origin(cred, owner->origin);
 	child = npu_user_ns_at(owner->user_ns, cred->user_ns->level + 1);
 	if (!child || child->parent != cred->user_ns)
 		return OUTSIDE;
@@ -80,6 +94,8 @@ static enum place place_of(const struct cred *cred, const struct npu_owner *owne
 
 static bool has_pid_for(const struct npu_viewer *viewer, const struct npu_owner *owner)
 {
+	if (unlikely(owner->origin))
+		return npu_origin_in_pid_ns(owner->origin, ns_of_pid(viewer->self.tgid));
 	return npu_viewer_pid(viewer, owner->tgid);
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/cgroup_path.h"
 #include "core/device.h"
+#include "core/origin.h"
 
 /* New contexts that can appear before the worker has run once. */
 #define NR_SPARES 64
@@ -15,8 +16,9 @@
 
 static void free_context(struct npu_context *ctx)
 {
-	if (ctx->owner.tgid)
+	if (ctx->owner.cgroup)
 		npu_owner_put(&ctx->owner);
+	kfree(ctx->owner.origin);
 	npu_totals_destroy(&ctx->totals);
 	kfree(ctx);
 }
@@ -95,10 +97,10 @@ static struct npu_context *pick_to_forget(struct npu_contexts *contexts, u64 new
 	unsigned int share = 0;
 
 	list_for_each_entry(ctx, &contexts->exited, node)
-		share += npu_owner_party(&ctx->owner) == newest;
+		share += ctx->owner.origin->party == newest;
 
 	list_for_each_entry(ctx, &contexts->exited, node) {
-		if (share > FAIR_EXITED && npu_owner_party(&ctx->owner) != newest)
+		if (share > FAIR_EXITED && ctx->owner.origin->party != newest)
 			continue;
 		if (!npu_cgroup_exists(ctx->owner.cgroup))
 			return ctx;
@@ -117,8 +119,15 @@ static void fold(struct npu_pmu_device *dev, struct npu_totals *into, struct npu
 
 static void add_to_exited(struct npu_pmu_device *dev, struct npu_context *ctx)
 {
+	const struct npu_origin *origin = npu_origin_of(&ctx->owner);
 	struct npu_contexts *contexts = &dev->contexts;
 	struct npu_context *other;
+
+	if (!origin) {
+		fold(dev, &contexts->forgotten, ctx);
+		return;
+	}
+	npu_owner_set_origin(&ctx->owner, origin);
 
 	list_for_each_entry_reverse(other, &contexts->exited, node) {
 		if (npu_owner_alike(&other->owner, &ctx->owner)) {
@@ -133,7 +142,7 @@ static void add_to_exited(struct npu_pmu_device *dev, struct npu_context *ctx)
 		contexts->nr_exited++;
 		return;
 	}
-	other = pick_to_forget(contexts, npu_owner_party(&ctx->owner));
+	other = pick_to_forget(contexts, origin->party);
 	list_del(&other->node);
 	fold(dev, &contexts->forgotten, other);
 }

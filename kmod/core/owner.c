@@ -4,7 +4,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/user_namespace.h>
 
-#include "core/owner.h"
+#include "core/origin.h"
 
 /* Names a process for good, although its PID will be used again. Under RCU. */
 u64 npu_process_key(struct task_struct *task)
@@ -33,6 +33,7 @@ void npu_owner_of(struct task_struct *task, struct npu_owner *owner)
 
 	owner->tgid = task_tgid(task);
 	owner->user_ns = cred->user_ns;
+	owner->origin = NULL;
 	owner->cgroup = task_dfl_cgroup(task);
 	owner->uid = cred->uid;
 	owner->euid = cred->euid;
@@ -46,7 +47,7 @@ void npu_owner_of(struct task_struct *task, struct npu_owner *owner)
 	owner->exec_id = READ_ONCE(task->self_exec_id);
 }
 
-/* For a copy of an owner that is held already. */
+/* For a copy of an owner that is held already. It does not hold @origin. */
 void npu_owner_get(const struct npu_owner *owner)
 {
 	cgroup_get(owner->cgroup);
@@ -71,13 +72,25 @@ void npu_owner_put(const struct npu_owner *owner)
 	cgroup_put(owner->cgroup);
 }
 
+/* Trades a held owner's references on its namespaces for @origin, which stays the caller's. */
+void npu_owner_set_origin(struct npu_owner *owner, const struct npu_origin *origin)
+{
+	struct pid *tgid = owner->tgid;
+
+	/* An exit may still be comparing it. */
+	WRITE_ONCE(owner->tgid, NULL);
+	put_pid(tgid);
+	put_user_ns(owner->user_ns);
+	owner->user_ns = NULL;
+	owner->origin = origin;
+}
+
 static bool same_credentials(const struct npu_owner *a, const struct npu_owner *b)
 {
 	return a->user_ns == b->user_ns && uid_eq(a->uid, b->uid) && uid_eq(a->euid, b->euid) &&
 	       uid_eq(a->suid, b->suid) && gid_eq(a->gid, b->gid) && gid_eq(a->egid, b->egid) &&
 	       gid_eq(a->sgid, b->sgid) && cap_issubset(a->caps, b->caps) &&
-	       cap_issubset(b->caps, a->caps) && a->dumpable == b->dumpable &&
-	       a->exec_level == b->exec_level;
+	       cap_issubset(b->caps, a->caps);
 }
 
 /* True if both are of one process, with no exec and no change of credentials in between. */
@@ -86,11 +99,11 @@ bool npu_owner_same_program(const struct npu_owner *a, const struct npu_owner *b
 	return a->tgid == b->tgid && a->exec_id == b->exec_id && same_credentials(a, b);
 }
 
-/* True if the two differ in nothing but the PID, so that no viewer can see just one. */
+/* For two that have origins. True if no viewer can see just one. */
 bool npu_owner_alike(const struct npu_owner *a, const struct npu_owner *b)
 {
-	return a->cgroup == b->cgroup && same_credentials(a, b) &&
-	       ns_of_pid(a->tgid) == ns_of_pid(b->tgid);
+	return a->cgroup == b->cgroup && same_credentials(a, b) && a->dumpable == b->dumpable &&
+	       a->exec_level == b->exec_level && npu_origin_same(a->origin, b->origin);
 }
 
 /*

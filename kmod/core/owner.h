@@ -9,13 +9,17 @@
 
 #include "compat/task.h"
 
+struct npu_origin;
+
 /*
  * Who submitted a job. The credentials are copied, since a reference on struct
  * cred would keep the user's keyrings alive for as long as we keep totals.
  */
 struct npu_owner {
+	/* That of exited totals has @origin in place of the first two, which pin namespaces. */
 	struct pid *tgid;
 	struct user_namespace *user_ns;
+	const struct npu_origin *origin;
 	struct cgroup *cgroup;
 	kuid_t uid, euid, suid;
 	kgid_t gid, egid, sgid;
@@ -64,6 +68,7 @@ void npu_owner_of(struct task_struct *task, struct npu_owner *owner);
 void npu_owner_get(const struct npu_owner *owner);
 bool npu_owner_tryget(const struct npu_owner *owner);
 void npu_owner_put(const struct npu_owner *owner);
+void npu_owner_set_origin(struct npu_owner *owner, const struct npu_origin *origin);
 u64 npu_owner_party(const struct npu_owner *owner);
 bool npu_owner_same_program(const struct npu_owner *a, const struct npu_owner *b);
 bool npu_owner_alike(const struct npu_owner *a, const struct npu_owner *b);

@@ -23,6 +23,8 @@ static struct npu_row *add_row(struct npu_snapshot *snapshot, const struct npu_c
 	if (ctx) {
 		row->owner = ctx->owner;
 		npu_owner_get(&row->owner);
+		/* It may be freed before the row is, and has served its purpose. */
+		row->owner.origin = NULL;
 		memcpy(row->comm, ctx->comm, sizeof(row->comm));
 		row->context = ctx->id;
 		row->since_ns = ctx->begin_ns;
@@ -146,7 +148,7 @@ void npu_snapshot_free(struct npu_snapshot *snapshot)
 	if (!snapshot)
 		return;
 	for (i = 0; i < min(snapshot->nr_rows, snapshot->capacity); i++)
-		if (snapshot->rows[i].owner.tgid)
+		if (snapshot->rows[i].owner.cgroup)
 			npu_owner_put(&snapshot->rows[i].owner);
 	kvfree(snapshot->sums);
 	kvfree(snapshot->rows);

@@ -26,3 +26,16 @@ class Counting(Case):
             with self.subTest(sandbox):
                 run(f"npustat stat -e jobs --json -o {result} -- {sandbox} npuload model", USER)
                 self.assertEqual(json.loads(result.read_text())["events"]["jobs"]["value"], LAYERS)
+
+
+class Limits(Case):
+    def run_more_than_the_limit(self, kind, sandbox):
+        self.sysctl(f"user.max_{kind}_namespaces", 12)
+        for _ in range(30):
+            run(f"{sandbox} npuload spin 1000", USER)
+
+    def test_exited_work_holds_no_user_namespace(self):
+        self.run_more_than_the_limit("user", "unshare -Ur")
+
+    def test_exited_work_holds_no_pid_namespace(self):
+        self.run_more_than_the_limit("pid", "unshare -Urpf")

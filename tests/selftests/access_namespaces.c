@@ -28,8 +28,8 @@ static const struct box {
 	/* Its memory is from outside the namespace. */
 	{ &alice, .undumpable = true },
 	/* These run as alice, but the namespaces are not hers. */
-	{ &bob },
-	{ &root },
+	{ .maker = &bob },
+	{ .maker = &root },
 };
 
 FIXTURE(namespaces)
@@ -150,6 +150,88 @@ TEST_F(namespaces, maker_sees_an_undumpable_program_that_began_inside)
 	wait_until(exited_jobs(&self->device));
 	run_as(&alice)
 		EXPECT_EQ(1, exited_jobs(&self->device));
+}
+
+#define MAX_ROUNDS 1024
+
+struct rounds {
+	unsigned int count;
+	unsigned int reused;
+	ino_t numbers[MAX_ROUNDS];
+};
+
+/* A new namespace runs one job. It must come to see that one, and none of its forerunners'. */
+static unsigned int run_round(struct __test_metadata *_metadata, const struct device *device,
+			      const struct identity *tenant, const char *file,
+			      struct rounds *rounds)
+{
+	run_as(tenant) {
+		struct stat status;
+		unsigned int i = 0;
+
+		ASSERT_EQ(0, stat(file, &status));
+		ASSERT_LT(rounds->count, MAX_ROUNDS);
+		while (i < rounds->count && rounds->numbers[i] != status.st_ino)
+			i++;
+		rounds->reused += i < rounds->count;
+		rounds->numbers[rounds->count++] = status.st_ino;
+
+		ASSERT_EQ(0, exited_jobs(device));
+		run_as(NULL)
+			run_jobs(device_open(device), 1, 1);
+		wait_until(exited_jobs(device));
+		ASSERT_EQ(1, exited_jobs(device));
+	}
+	return rounds->reused;
+}
+
+static void check_reuse(struct __test_metadata *_metadata, const struct device *device,
+			const struct identity *tenant, const char *file)
+{
+	struct rounds *rounds = shared_memory(sizeof(*rounds));
+
+	wait_until(run_round(_metadata, device, tenant, file, rounds) >= 10);
+	run_as(&alice)
+		EXPECT_EQ(rounds->count, exited_jobs(device));
+	run_as(&bob)
+		EXPECT_EQ(0, exited_jobs(device));
+}
+
+TEST_F_TIMEOUT(namespaces, a_user_namespace_inherits_no_totals_with_its_number, SLOW_TEST)
+{
+	const struct identity tenant = { "tenant", AS_ALICE, .inner_id = 7 };
+
+	check_reuse(_metadata, &self->device, &tenant, "/proc/self/ns/user");
+}
+
+TEST_F_TIMEOUT(namespaces, a_pid_namespace_inherits_no_totals_with_its_number, SLOW_TEST)
+{
+	const struct identity tenant = { "tenant", AS_ALICE, .namespaces = CLONE_NEWPID };
+
+	check_reuse(_metadata, &self->device, &tenant, "/proc/self/ns/pid");
+}
+
+TEST_F(namespaces, a_container_keeps_its_totals_when_its_starter_has_gone)
+{
+	const struct identity starter = { "starter", AS_ALICE, .inner_id = 7, .caps = ALL_CAPS };
+	int gone[2], status;
+	char byte;
+
+	ASSERT_EQ(0, pipe(gone));
+	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));
+	run_as(&starter) {
+		ASSERT_EQ(0, unshare(CLONE_NEWPID));
+		if (!fork()) {
+			close(gone[1]);
+			run_as(NULL)
+				run_jobs(device_open(&self->device), 1, 1);
+			_exit(read(gone[0], &byte, 1) || exited_jobs(&self->device) != 1);
+		}
+		wait_until(exited_jobs(&self->device));
+	}
+	close(gone[1]);
+	ASSERT_GT(wait(&status), 0);
+	EXPECT_EQ(0, status);
 }
 
 TEST_HARNESS_MAIN
