@@ -27,11 +27,16 @@ void npu_context_retire(struct npu_pmu_device *dev, struct npu_context *ctx)
 	irq_work_queue(&dev->contexts.kick);
 }
 
-static void close_context(struct npu_pmu_device *dev, struct npu_context *ctx)
+static void unhash(struct npu_context *ctx)
 {
-	hash_del(&ctx->by_process);
+	hash_del_rcu(&ctx->by_process);
 	hash_del(&ctx->by_client);
 	hash_del(&ctx->by_both);
+}
+
+static void close_context(struct npu_pmu_device *dev, struct npu_context *ctx)
+{
+	unhash(ctx);
 	if (!ctx->nr_jobs)
 		npu_context_retire(dev, ctx);
 }
@@ -88,12 +93,17 @@ struct npu_context *npu_context_open(struct npu_pmu_device *dev, struct task_str
 	INIT_LIST_HEAD(&ctx->jobs);
 	npu_listeners_context(dev, ctx, true);
 
-	/* A process that is past its exit hook gets a context that is closed already. */
-	if (client == NPU_PMU_KERNEL_CLIENT || atomic_read(&task->signal->live)) {
-		hash_add(contexts->by_process, &ctx->by_process, (unsigned long)owner->tgid);
-		hash_add(contexts->by_client, &ctx->by_client, client);
-		hash_add(contexts->by_both, &ctx->by_both, npu_context_key(owner->tgid, client));
-	}
+	hash_add_rcu(contexts->by_process, &ctx->by_process, (unsigned long)owner->tgid);
+	hash_add(contexts->by_client, &ctx->by_client, client);
+	hash_add(contexts->by_both, &ctx->by_both, npu_context_key(owner->tgid, client));
+
+	/*
+	 * A process that is past its exit hook gets a context that is closed already. Pairs with
+	 * the decrement in do_exit(): either the hook finds the context, or we see the exit.
+	 */
+	smp_mb();
+	if (client != NPU_PMU_KERNEL_CLIENT && !atomic_read(&task->signal->live))
+		unhash(ctx);
 	return ctx;
 }
 
@@ -139,6 +149,17 @@ void npu_pmu_client_close(struct npu_pmu_device *handle, u64 client)
 }
 EXPORT_SYMBOL_GPL(npu_pmu_client_close);
 
+/* Under RCU alone: every exec and exit on the machine asks, and few have a context. */
+static bool has_context(struct npu_pmu_device *dev, const struct pid *tgid)
+{
+	struct npu_context *ctx;
+
+	hash_for_each_possible_rcu(dev->contexts.by_process, ctx, by_process, (unsigned long)tgid)
+		if (READ_ONCE(ctx->owner.tgid) == tgid)
+			return true;
+	return false;
+}
+
 static void close_process(struct task_struct *task)
 {
 	struct pid *tgid = task_tgid(task);
@@ -149,6 +170,8 @@ static void close_process(struct task_struct *task)
 
 	rcu_read_lock();
 	npu_for_each_device(dev) {
+		if (!has_context(dev, tgid))
+			continue;
 		flags = npu_device_lock(dev);
 		hash_for_each_possible_safe(dev->contexts.by_process, ctx, next, by_process,
 					    (unsigned long)tgid)

@@ -78,12 +78,14 @@ struct npu_context {
 	struct list_head jobs;
 	unsigned int nr_jobs;
 	struct npu_totals totals;
+	struct rcu_head rcu;
 };
 
 /* A device's contexts. Under dev->lock, except where noted. */
 struct npu_contexts {
 	/* Open, closed and retired, oldest first. Removal also takes dev->mutex. */
 	struct list_head all;
+	/* Also read under RCU, for the owners' PIDs. */
 	DECLARE_HASHTABLE(by_process, 12);
 	DECLARE_HASHTABLE(by_client, 10);
 	/* For the submit hook, which must not walk all of another process's contexts. */

@@ -20,7 +20,7 @@ static void free_context(struct npu_context *ctx)
 		npu_owner_put(&ctx->owner);
 	kfree(ctx->owner.origin);
 	npu_totals_destroy(&ctx->totals);
-	kfree(ctx);
+	kfree_rcu(ctx, rcu);
 }
 
 static void free_list(struct list_head *list)

@@ -241,34 +241,41 @@ static bool passes_bpf_filter(struct perf_event *event, struct perf_sample_data 
 		return true;
 	/* What perf_prepare_sample(), which is not exported, would have given it to go by. */
 	data->ip = instruction_pointer(regs);
-	data->cpu_entry.cpu = event->cpu;
-	data->cpu_entry.reserved = 0;
-	data->sample_flags |= PERF_SAMPLE_IP | PERF_SAMPLE_CPU;
+	data->sample_flags |= PERF_SAMPLE_IP;
 	return compat_perf_run_filter(prog, event, data, regs);
 }
 
-/* On the event's CPU, with interrupts off. perf_event_overflow() is not exported. */
-void npu_publish_sample(struct perf_event *event, const struct npu_site *site)
+/*
+ * Writes a sample of @event through @output, which is the same or its twin on another CPU.
+ * On the CPU of @output, with interrupts off. perf_event_overflow() is not exported.
+ */
+void npu_publish_sample(struct perf_event *event, struct perf_event *output,
+			const struct npu_site *site)
 {
 	struct perf_raw_record raw = {
 		.frag = { .copy = copy_tail,
 			  .data = (void *)site->tail,
 			  .size = site->tail_size - sizeof(u32) },
 	};
-	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
+	perf_overflow_handler_t handler = READ_ONCE(output->overflow_handler);
 	struct perf_sample_data data;
 	struct pt_regs regs;
 
 	perf_sample_data_init(&data, 0, site->due_period);
 	data.tid_entry.pid = site->pid;
 	data.tid_entry.tid = site->tid;
-	data.sample_flags |= PERF_SAMPLE_TID;
+	data.id = event->id;
+	data.stream_id = event->id;
+	data.cpu_entry.cpu = READ_ONCE(event->cpu);
+	data.cpu_entry.reserved = 0;
+	data.sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER |
+			     PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
 	if (site->tail_size)
-		compat_perf_save_raw(&data, event, &raw);
+		compat_perf_save_raw(&data, output, &raw);
 	npu_stack_fake_regs(&regs, site->ip);
 	__this_cpu_write(npu_writing_sample, true);
 	if (passes_bpf_filter(event, &data, &regs))
-		handler(event, &data, &regs);
+		handler(output, &data, &regs);
 	__this_cpu_write(npu_writing_sample, false);
 }
 

@@ -4,7 +4,8 @@
  *
  * A perf buffer may only be written on its own CPU. And perf marks a sample as a guest's, or
  * names a loss, after whatever that CPU was doing. So samples are written by a worker there, or
- * by their own process, and never from an interrupt of a bystander.
+ * by their own process, and never from an interrupt of a bystander. A process that exits cannot
+ * wait for another CPU, so it writes that CPU's samples to the same tool's buffer on its own.
  */
 #include <linux/cpu.h>
 #include <linux/slab.h>
@@ -16,9 +17,9 @@
 #define BATCH	    8
 #define PAUSE_BYTES SZ_256K
 #define HEAD_BYTES  48
-/* What one exit spends at most: batches of its own, and turns of waiting for other CPUs. */
-#define EXIT_BATCHES 128
-#define EXIT_SPINS   50000
+/* What one exit writes at most. The workers do the rest. */
+#define EXIT_BATCHES 512
+#define EXIT_BYTES   SZ_8M
 
 /* Those of open events. Read under RCU. */
 static LIST_HEAD(samplers);
@@ -28,28 +29,32 @@ static DEFINE_PER_CPU(u64, last_exit);
 /* Stands in for the CPU of any buffer whose CPU is offline. */
 static DEFINE_RAW_SPINLOCK(offline_lock);
 
-/* With interrupts off. */
+/* With preemption off. */
 static bool is_here(const struct npu_sampler *sampler)
 {
 	return READ_ONCE(sampler->cpu) == smp_processor_id();
 }
 
-static unsigned int write_due(struct npu_sampler *sampler, struct perf_event *event, size_t *bytes)
+static unsigned int write_due(struct npu_sampler *sampler, struct perf_event *event,
+			      struct perf_event *output, size_t *bytes)
 {
 	unsigned int written = 0;
 	struct npu_site *site;
 
 	for_each_site(site, sampler) {
 		for (; site->due && written < BATCH; site->due--, written++) {
-			npu_publish_sample(event, site);
+			npu_publish_sample(event, output, site);
 			*bytes += HEAD_BYTES + site->tail_size;
 		}
 	}
 	return written;
 }
 
-/* With interrupts off. Returns the time until there is more to do, or NPU_NEVER. */
-static u64 drain_batch(struct npu_sampler *sampler, size_t *bytes)
+/*
+ * With interrupts off. Writes to the buffer of @output, or with NULL to the sampler's own.
+ * Returns the time until there is more to do, or NPU_NEVER.
+ */
+static u64 drain_batch(struct npu_sampler *sampler, struct perf_event *output, size_t *bytes)
 {
 	struct perf_event *event;
 	u64 wait_ns = NPU_NEVER;
@@ -61,7 +66,7 @@ static u64 drain_batch(struct npu_sampler *sampler, size_t *bytes)
 		/* It is in a group with an uncore event, which has moved off a CPU. */
 		WRITE_ONCE(sampler->cpu, READ_ONCE(event->cpu));
 		wait_ns = 1;
-	} else if (event && write_due(sampler, event, bytes)) {
+	} else if (event && write_due(sampler, event, output ?: event, bytes)) {
 		wait_ns = 0;
 	} else if (event) {
 		wait_ns = npu_rate_plan(sampler, event, sampler->exit == NPU_EXIT_ASKED);
@@ -97,12 +102,12 @@ static void drain_work(struct work_struct *work)
 	do {
 		local_irq_disable();
 		if (is_here(sampler)) {
-			wait_ns = drain_batch(sampler, &bytes);
+			wait_ns = drain_batch(sampler, NULL, &bytes);
 		} else if (cpu_online(sampler->cpu)) {
 			wait_ns = 1;
 		} else {
 			raw_spin_lock(&offline_lock);
-			wait_ns = drain_batch(sampler, &bytes);
+			wait_ns = drain_batch(sampler, NULL, &bytes);
 			raw_spin_unlock(&offline_lock);
 		}
 		local_irq_enable();
@@ -151,63 +156,86 @@ void npu_sampler_add(struct npu_meter *meter, u8 place, u64 weight)
 	raw_spin_unlock(&sampler->lock);
 }
 
-static void called(void *data)
-{
-	struct npu_sampler *sampler = data;
-
-	queue_drain(sampler, 0);
-	/* The last use of the sampler; pairs with the acquire in npu_sampler_destroy(). */
-	atomic_set_release(&sampler->calling, 0);
-}
-
 /* Returns whether the sampler holds work of the current process. */
 static bool announce_exit(struct npu_sampler *sampler)
 {
 	u32 pid = npu_viewer_pid(&sampler->account->viewer, task_tgid(current));
 	struct npu_site *site;
+	unsigned long flags;
 	bool found = false;
 
-	raw_spin_lock(&sampler->lock);
+	raw_spin_lock_irqsave(&sampler->lock, flags);
 	for_each_site(site, sampler)
 		found |= site->pid == pid && (site->weight || site->due);
 	found &= sampler->holding;
 	if (found)
 		WRITE_ONCE(sampler->exit, NPU_EXIT_ASKED);
-	raw_spin_unlock(&sampler->lock);
+	raw_spin_unlock_irqrestore(&sampler->lock, flags);
 	return found;
 }
 
-/* With interrupts off, so nothing can be woken from here, and every wait has a limit. */
+/* Whether one program opened both to sample the same work alike, as perf does for each CPU. */
+static bool are_twins(const struct npu_sampler *a, const struct npu_sampler *b)
+{
+	const struct perf_event *one = rcu_dereference(a->account->root);
+	const struct perf_event *other = rcu_dereference(b->account->root);
+
+	if (!one || !other || one->hw.target != other->hw.target)
+		return false;
+#ifdef CONFIG_CGROUP_PERF
+	if (one->cgrp != other->cgrp)
+		return false;
+#endif
+	return one->attr.config == other->attr.config && one->clock == other->clock &&
+	       one->attr.sample_type == other->attr.sample_type &&
+	       !memcmp(&a->format, &b->format, sizeof(a->format)) &&
+	       npu_owner_same_program(&a->account->viewer.self, &b->account->viewer.self);
+}
+
+/* Returns the sampler whose buffer can take this one's samples on this CPU, or NULL. */
+static struct npu_sampler *find_host(struct npu_sampler *sampler)
+{
+	struct npu_sampler *host;
+
+	if (is_here(sampler))
+		return sampler;
+	list_for_each_entry_rcu(host, &samplers, node)
+		if (is_here(host) && are_twins(host, sampler))
+			return host;
+	return NULL;
+}
+
+/* Returns false if the host's event has been closed or moved. */
+static bool drain_through(struct npu_sampler *sampler, struct npu_sampler *host, size_t *bytes)
+{
+	struct perf_event *output;
+	unsigned long flags;
+	bool usable;
+
+	raw_spin_lock_irqsave(&host->host_lock, flags);
+	output = rcu_dereference(host->account->root);
+	usable = output && READ_ONCE(output->cpu) == smp_processor_id();
+	if (usable)
+		drain_batch(sampler, output, bytes);
+	raw_spin_unlock_irqrestore(&host->host_lock, flags);
+	return usable;
+}
+
+/* Under RCU, with preemption off, and perhaps under the runqueue's lock. It waits for nothing. */
 static void write_before_exit(void)
 {
-	unsigned int batches = EXIT_BATCHES, spins = EXIT_SPINS;
-	struct npu_sampler *sampler;
-	bool asked = false;
+	struct npu_sampler *sampler, *host;
+	int batches = EXIT_BATCHES;
 	size_t bytes = 0;
 
 	list_for_each_entry_rcu(sampler, &samplers, node) {
 		if (!READ_ONCE(sampler->holding) || !announce_exit(sampler))
 			continue;
-		if (is_here(sampler)) {
-			for (; batches && READ_ONCE(sampler->exit) && is_here(sampler); batches--)
-				drain_batch(sampler, &bytes);
-			irq_work_queue(&sampler->kick);
-		} else if (!atomic_xchg(&sampler->calling, 1) &&
-			   smp_call_function_single_async(sampler->cpu, &sampler->call)) {
-			atomic_set(&sampler->calling, 0);
-			irq_work_queue(&sampler->kick);
-		} else {
-			asked = true;
-		}
-	}
-
-	if (!asked)
-		return;
-	list_for_each_entry_rcu(sampler, &samplers, node) {
-		if (is_here(sampler))
-			continue;
-		for (; spins && READ_ONCE(sampler->exit); spins--)
-			cpu_relax();
+		host = batches-- > 0 ? find_host(sampler) : NULL;
+		while (host && READ_ONCE(sampler->exit) && bytes < EXIT_BYTES && batches-- > 0)
+			if (!drain_through(sampler, host, &bytes))
+				break;
+		irq_work_queue(&sampler->kick);
 	}
 }
 
@@ -217,17 +245,15 @@ static void write_before_exit(void)
  */
 void npu_samplers_check_exit(void)
 {
-	unsigned long flags;
-
 	if (list_empty(&samplers) || !(current->flags & PF_EXITING) || !pid_alive(current) ||
 	    atomic_read(&current->signal->live))
 		return;
 
 	rcu_read_lock();
-	local_irq_save(flags);
-	if (__this_cpu_xchg(last_exit, npu_process_key(current)) != npu_process_key(current))
+	preempt_disable();
+	if (this_cpu_xchg(last_exit, npu_process_key(current)) != npu_process_key(current))
 		write_before_exit();
-	local_irq_restore(flags);
+	preempt_enable();
 	rcu_read_unlock();
 }
 
@@ -278,7 +304,7 @@ int npu_sampler_create(struct npu_account *account, struct perf_event *event)
 	sampler->first_cpu = event->cpu;
 	sampler->kick = IRQ_WORK_INIT_HARD(kicked);
 	INIT_DELAYED_WORK(&sampler->work, drain_work);
-	INIT_CSD(&sampler->call, called, sampler);
+	raw_spin_lock_init(&sampler->host_lock);
 	raw_spin_lock_init(&sampler->lock);
 	prandom_seed_state(&sampler->random, get_random_u64());
 	sampler->sites[0] = npu_site_new_anonymous(&format);
@@ -310,8 +336,10 @@ void npu_sampler_close(struct npu_account *account, struct perf_event *event)
 	sampler->closed_at = start_poll_synchronize_rcu();
 
 	/* Waits for a batch that has found the event. */
-	raw_spin_lock_irq(&sampler->lock);
-	raw_spin_unlock_irq(&sampler->lock);
+	raw_spin_lock_irq(&sampler->host_lock);
+	raw_spin_lock(&sampler->lock);
+	raw_spin_unlock(&sampler->lock);
+	raw_spin_unlock_irq(&sampler->host_lock);
 	npu_publish_finish_wakeups(event);
 }
 
@@ -323,9 +351,6 @@ void npu_sampler_destroy(struct npu_account *account)
 	if (!sampler)
 		return;
 	cond_synchronize_rcu(sampler->closed_at);
-	/* Pairs with the release in called(). */
-	while (atomic_read_acquire(&sampler->calling))
-		cond_resched();
 	irq_work_sync(&sampler->kick);
 	cancel_delayed_work_sync(&sampler->work);
 	free_sampler(sampler);

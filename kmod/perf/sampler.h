@@ -63,9 +63,8 @@ struct npu_sampler {
 
 	struct irq_work kick;
 	struct delayed_work work;
-	/* Starts the work from its own CPU. @calling is set while that is on its way. */
-	call_single_data_t call;
-	atomic_t calling;
+	/* Keeps the event open while an exit writes to its buffer. Outside any sampler's @lock. */
+	raw_spinlock_t host_lock;
 
 	/* Guards the rest. Nests inside a device's lock. */
 	raw_spinlock_t lock;
@@ -119,7 +118,8 @@ void npu_samplers_exit(void);
 
 /* publish.c */
 void npu_publish_take_over_tail(struct perf_event *event, const struct npu_tail_format *format);
-void npu_publish_sample(struct perf_event *event, const struct npu_site *site);
+void npu_publish_sample(struct perf_event *event, struct perf_event *output,
+			const struct npu_site *site);
 void npu_publish_finish_wakeups(struct perf_event *event);
 void npu_publish_lost_samples(struct perf_event *event, u64 count);
 

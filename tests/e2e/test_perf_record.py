@@ -112,6 +112,16 @@ class Cases(RecordCase):
         self.record("-g -F 1 -e npu/cycles/", f"{SITES}_fp moved {ROUNDS}")
         self.assertEqual(sum(period for _, period in self.samples()), CYCLES)
 
+    def test_an_exit_does_not_depend_on_the_cpu_that_it_has_left(self):
+        """A real-time loop keeps that CPU's worker from running."""
+        script = self.scratch() / "crowded"
+        script.write_text("taskset 2 chrt -f 1 sh -c 'while kill -0 $0; do :; done' $$ 2>&- &\n"
+                          f"exec chrt -f 2 {SITES}_fp moved 5\n")
+        run(f"taskset 1 {RECORD} -o {self.data} --sample-cpu -g -F 1 -e npu/cycles/ -- sh {script}")
+        samples = [line.split() for line in self.perf("perf script -G -F cpu,period").splitlines()]
+        self.assertEqual({cpu for cpu, _ in samples}, {"[001]"})
+        self.assertEqual(sum(int(period) for _, period in samples), 5 * CYCLES // ROUNDS)
+
     def test_more_call_sites_than_places_lose_no_weight(self):
         """Each thread is a call site of its own."""
         self.record("-F 1 -e npu/cycles/", "taskset 1 npuload spin 10000 --threads 200 --jobs 2")
