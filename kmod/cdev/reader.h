@@ -66,7 +66,7 @@ static __always_inline void npu_reader_put_identity(const struct npu_reader *rea
 
 static __always_inline void npu_reader_put_owner(const struct npu_reader *reader,
 						 struct npu_pmu_owner *out,
-						 const struct npu_pmu_device *dev,
+						 const struct npu_device *dev,
 						 const struct npu_context *ctx)
 {
 	npu_reader_put_identity(reader, out, &ctx->owner);

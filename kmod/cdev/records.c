@@ -6,13 +6,13 @@
 #include "core/charge.h"
 #include "core/name.h"
 
-static bool lacks_queue_time(const struct npu_pmu_device *dev)
+static bool lacks_queue_time(const struct npu_device *dev)
 {
 	return dev->desc.flags & NPU_PMU_DEVICE_NO_QUEUE_TIME;
 }
 
-static struct npu_pmu_count job_event_count(const struct npu_pmu_device *dev, unsigned int id,
-					    u64 jobs, u64 busy_ns, u64 queue_ns)
+static struct npu_pmu_count job_event_count(const struct npu_device *dev, unsigned int id, u64 jobs,
+					    u64 busy_ns, u64 queue_ns)
 {
 	struct npu_pmu_count count = { .event = id, .wanted_ns = busy_ns, .counted_ns = busy_ns };
 
@@ -30,7 +30,7 @@ static struct npu_pmu_count job_event_count(const struct npu_pmu_device *dev, un
 static struct npu_pmu_count count_of_job(const struct npu_pmu_job *job, unsigned int id,
 					 enum npu_sight sight)
 {
-	struct npu_pmu_bank *bank = job->engine->bank;
+	struct npu_bank *bank = job->engine->bank;
 	struct npu_pmu_count count = { .event = id };
 	int index, place;
 
@@ -179,7 +179,7 @@ static void job_missed(struct npu_listener *listener)
 	raw_spin_unlock(&reader->ring.lock);
 }
 
-static void context_changed(struct npu_listener *listener, const struct npu_pmu_device *dev,
+static void context_changed(struct npu_listener *listener, const struct npu_device *dev,
 			    const struct npu_context *ctx, bool begins)
 {
 	unsigned int type = begins ? NPU_PMU_RECORD_CONTEXT_BEGIN : NPU_PMU_RECORD_CONTEXT_END;
@@ -222,7 +222,7 @@ const struct npu_listener_ops npu_reader_listener_ops = {
 	.ranges = npu_reader_ranges,
 };
 
-static struct npu_pmu_count count_of_device(const struct npu_pmu_device *dev, unsigned int id,
+static struct npu_pmu_count count_of_device(const struct npu_device *dev, unsigned int id,
 					    enum npu_sight sight)
 {
 	const struct npu_sums *sums = dev->totals.sums;
@@ -245,7 +245,7 @@ static struct npu_pmu_count count_of_device(const struct npu_pmu_device *dev, un
 }
 
 static void put_device_totals(struct npu_pmu_record_device *record,
-			      const struct npu_listener *listener, const struct npu_pmu_device *dev,
+			      const struct npu_listener *listener, const struct npu_device *dev,
 			      enum npu_sight sight)
 {
 	struct npu_pmu_count *counts = (void *)(record + 1);
@@ -269,7 +269,7 @@ static void put_device_totals(struct npu_pmu_record_device *record,
 		engine_busy_ns[i] = dev->engines[i].busy_ns;
 }
 
-static void write_device_record(struct npu_reader *reader, struct npu_pmu_device *dev,
+static void write_device_record(struct npu_reader *reader, struct npu_device *dev,
 				enum npu_sight sight)
 {
 	unsigned long flags = npu_device_lock(dev);
@@ -294,7 +294,7 @@ static void write_device_record(struct npu_reader *reader, struct npu_pmu_device
 void npu_reader_period_passed(struct work_struct *work)
 {
 	struct npu_reader *reader = container_of(work, struct npu_reader, period_work.work);
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	enum npu_sight sight;
 	u64 now;
 

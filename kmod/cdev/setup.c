@@ -96,7 +96,7 @@ static int choose_devices(struct npu_listener *listener, const struct npu_pmu_se
 			  const char **reason)
 {
 	u32 __user *numbers = u64_to_user_ptr(setup->devices);
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	u32 i, number;
 
 	listener->selector.class = setup->device_class;
@@ -117,7 +117,7 @@ static int choose_devices(struct npu_listener *listener, const struct npu_pmu_se
 static bool is_offered(const struct npu_listener *listener, unsigned int id)
 {
 	bool found = false, offered = false;
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 
 	rcu_read_lock();
 	npu_for_each_device(dev) {
@@ -154,8 +154,8 @@ static int choose_events(struct npu_listener *listener, const struct npu_pmu_set
 static int check_can_profile(const struct npu_listener *listener, const char **reason)
 {
 	bool can_sample = !listener->sample_id;
-	struct npu_pmu_device *dev;
-	struct npu_pmu_bank *bank;
+	struct npu_device *dev;
+	struct npu_bank *bank;
 
 	if (listener->stack_size && !NPU_HAS_STACKS)
 		return fail(reason, -EOPNOTSUPP, "stacks are copied only on x86-64 and arm64");
@@ -214,7 +214,7 @@ static int choose_filter(struct npu_listener *listener, const struct npu_pmu_set
 /* Records are checked as they are written. This only refuses what would stay empty. */
 static int check_device_right(const struct npu_listener *listener, const char **reason)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	bool allowed;
 
 	if (!listener->whole_device)

@@ -11,7 +11,7 @@
 /* The next of the viewer's rules that names a device or a path, and holds on @dev. */
 static const struct npu_rule *next_special(const struct npu_policy *policy,
 					   const struct npu_viewer *viewer,
-					   const struct npu_pmu_device *dev, unsigned int *place)
+					   const struct npu_device *dev, unsigned int *place)
 {
 	const struct npu_grants *grants = &viewer->grants[policy->generation & 1];
 
@@ -30,7 +30,7 @@ static const struct npu_rule *next_special(const struct npu_policy *policy,
 }
 
 static noinline u32 special_rights(const struct npu_policy *policy, const struct npu_viewer *viewer,
-				   const struct npu_pmu_device *dev, struct cgroup *cgroup)
+				   const struct npu_device *dev, struct cgroup *cgroup)
 {
 	const struct npu_rule *rule;
 	unsigned int place = 0;
@@ -45,7 +45,7 @@ static noinline u32 special_rights(const struct npu_policy *policy, const struct
 
 /* With a @cgroup, the tenant right is there only if it covers that one. */
 static __always_inline u32 rights_over(const struct npu_viewer *viewer,
-				       const struct npu_pmu_device *dev, struct cgroup *cgroup)
+				       const struct npu_device *dev, struct cgroup *cgroup)
 {
 	const struct npu_policy *policy = npu_current_policy();
 	const struct npu_grants *grants = &viewer->grants[policy->generation & 1];
@@ -148,7 +148,7 @@ static enum npu_pmu_refusal why_not_own(const struct npu_viewer *viewer,
  *
  * Return: the answer under the policy in force.
  */
-enum npu_sight npu_access(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+enum npu_sight npu_access(const struct npu_viewer *viewer, const struct npu_device *dev,
 			  const struct npu_owner *owner)
 {
 	u32 rights = rights_over(viewer, dev, owner ? owner->cgroup : NULL);
@@ -183,7 +183,7 @@ static bool current_descends_from(const struct pid *tgid)
  * For the stack, registers and mappings of the current task, whose snapshot is @owner. They hold
  * secrets, so no rule gives them, and having the same user is not enough, as under Yama.
  */
-bool npu_may_see_stack(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+bool npu_may_see_stack(const struct npu_viewer *viewer, const struct npu_device *dev,
 		       const struct npu_owner *owner)
 {
 	return viewer->privileged ||
@@ -192,7 +192,7 @@ bool npu_may_see_stack(const struct npu_viewer *viewer, const struct npu_pmu_dev
 }
 
 /* For telling a viewer where it stands. What it is shown is for npu_access() to say. */
-u32 npu_rights(const struct npu_viewer *viewer, const struct npu_pmu_device *dev)
+u32 npu_rights(const struct npu_viewer *viewer, const struct npu_device *dev)
 {
 	return rights_over(viewer, dev, NULL);
 }
@@ -204,7 +204,7 @@ bool npu_rights_may_lapse(const struct npu_viewer *viewer)
 }
 
 /* Under npu_policy_mutex, so that @place keeps its meaning. It starts at 0. */
-const char *npu_next_tenant(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+const char *npu_next_tenant(const struct npu_viewer *viewer, const struct npu_device *dev,
 			    unsigned int *place)
 {
 	const struct npu_rule *rule;
@@ -215,7 +215,7 @@ const char *npu_next_tenant(const struct npu_viewer *viewer, const struct npu_pm
 	return NULL;
 }
 
-enum npu_pmu_refusal npu_why_not(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+enum npu_pmu_refusal npu_why_not(const struct npu_viewer *viewer, const struct npu_device *dev,
 				 const struct npu_owner *owner)
 {
 	if (npu_access(viewer, dev, owner))

@@ -18,9 +18,9 @@ static bool valid_width(unsigned int width)
 static LIST_HEAD(offers);
 
 /* Returns why the bank cannot have its engines on @dev, or NULL. */
-static const char *check_engines(const struct npu_pmu_bank *bank, struct npu_pmu_device *dev)
+static const char *check_engines(const struct npu_bank *bank, struct npu_device *dev)
 {
-	struct npu_pmu_bank *other;
+	struct npu_bank *other;
 
 	if (!bank->of_all_engines && fls64(bank->desc.engines) > READ_ONCE(dev->nr_engines))
 		return "no such engine";
@@ -73,8 +73,7 @@ static u64 wrap_ns(const struct npu_pmu_bank_desc *desc, const struct npu_bank_e
 	return mul_u64_u64_div_u64(event->mask, NSEC_PER_SEC, per_second);
 }
 
-static void init_event(struct npu_pmu_bank *bank, unsigned int index,
-		       const struct npu_pmu_event *desc)
+static void init_event(struct npu_bank *bank, unsigned int index, const struct npu_pmu_event *desc)
 {
 	struct npu_bank_event *event = &bank->events[index];
 	unsigned int width;
@@ -91,10 +90,10 @@ static void init_event(struct npu_pmu_bank *bank, unsigned int index,
 }
 
 /* Gives the bank's events their indices on the device. Under dev->mutex. */
-static int index_events(struct npu_pmu_bank *bank)
+static int index_events(struct npu_bank *bank)
 {
 	const struct npu_pmu_bank_desc *desc = &bank->desc;
-	struct npu_pmu_device *dev = bank->dev;
+	struct npu_device *dev = bank->dev;
 	unsigned int i, capacity = dev->nr_events;
 	const struct npu_event *event;
 	int index, err;
@@ -135,9 +134,9 @@ static int index_events(struct npu_pmu_bank *bank)
 	return 0;
 }
 
-static void set_attached(struct npu_pmu_bank *bank, bool attached)
+static void set_attached(struct npu_bank *bank, bool attached)
 {
-	struct npu_pmu_device *dev = bank->dev;
+	struct npu_device *dev = bank->dev;
 	struct npu_engine *engine;
 	unsigned long flags;
 	u64 now;
@@ -167,7 +166,7 @@ static void set_attached(struct npu_pmu_bank *bank, bool attached)
 	raw_spin_unlock_irq(&bank->lock);
 }
 
-static int attach(struct npu_pmu_bank *bank, struct npu_pmu_device *dev)
+static int attach(struct npu_bank *bank, struct npu_device *dev)
 {
 	const char *problem = check_engines(bank, dev);
 	int err = -EINVAL;
@@ -195,16 +194,16 @@ static int attach(struct npu_pmu_bank *bank, struct npu_pmu_device *dev)
 	return 0;
 }
 
-static void detach(struct npu_pmu_bank *bank)
+static void detach(struct npu_bank *bank)
 {
 	set_attached(bank, false);
 	synchronize_rcu();
 }
 
-static struct npu_pmu_bank *create(struct device *parent, const struct npu_pmu_bank_desc *desc)
+static struct npu_bank *create(struct device *parent, const struct npu_pmu_bank_desc *desc)
 {
 	const char *problem = check_desc(desc);
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	if (problem) {
 		dev_err(parent, "npu_pmu: cannot add a bank: %s\n", problem);
@@ -226,7 +225,7 @@ static struct npu_pmu_bank *create(struct device *parent, const struct npu_pmu_b
 }
 
 /* Under npu_devices_mutex, or before anyone knows its handle. */
-static void destroy(struct npu_pmu_bank *bank)
+static void destroy(struct npu_bank *bank)
 {
 	npu_handle_remove(bank->handle);
 	kvfree_rcu(bank, rcu);
@@ -242,8 +241,8 @@ static void destroy(struct npu_pmu_bank *bank)
 struct npu_pmu_bank *npu_pmu_bank_add(struct npu_pmu_device *handle,
 				      const struct npu_pmu_bank_desc *desc)
 {
-	struct npu_pmu_device *dev;
-	struct npu_pmu_bank *bank;
+	struct npu_device *dev;
+	struct npu_bank *bank;
 	void *result;
 	int err;
 
@@ -260,7 +259,7 @@ struct npu_pmu_bank *npu_pmu_bank_add(struct npu_pmu_device *handle,
 EXPORT_SYMBOL_GPL(npu_pmu_bank_add);
 
 /* A driver that reports its own jobs also decides on its own counters. */
-static bool is_meant_for(const struct npu_pmu_bank *bank, const struct npu_pmu_device *dev)
+static bool is_meant_for(const struct npu_bank *bank, const struct npu_device *dev)
 {
 	return !bank->attached && dev->observed && dev->desc.parent == bank->owner;
 }
@@ -278,8 +277,8 @@ static bool is_meant_for(const struct npu_pmu_bank *bank, const struct npu_pmu_d
  */
 struct npu_pmu_bank *npu_pmu_bank_offer(struct device *owner, const struct npu_pmu_bank_desc *desc)
 {
-	struct npu_pmu_bank *bank = create(owner, desc);
-	struct npu_pmu_device *dev;
+	struct npu_bank *bank = create(owner, desc);
+	struct npu_device *dev;
 	int err = 0;
 
 	if (IS_ERR(bank))
@@ -301,9 +300,9 @@ struct npu_pmu_bank *npu_pmu_bank_offer(struct device *owner, const struct npu_p
 EXPORT_SYMBOL_GPL(npu_pmu_bank_offer);
 
 /* Gives a new device the banks that were offered for it. It is of use even if that fails. */
-void npu_banks_join(struct npu_pmu_device *dev)
+void npu_banks_join(struct npu_device *dev)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	lockdep_assert_held(&npu_devices_mutex);
 
@@ -313,9 +312,9 @@ void npu_banks_join(struct npu_pmu_device *dev)
 }
 
 /* Frees a device's own banks. Offered ones wait for the next device. */
-void npu_banks_leave(struct npu_pmu_device *dev)
+void npu_banks_leave(struct npu_device *dev)
 {
-	struct npu_pmu_bank *bank, *next;
+	struct npu_bank *bank, *next;
 
 	lockdep_assert_held(&npu_devices_mutex);
 
@@ -334,7 +333,7 @@ void npu_banks_leave(struct npu_pmu_device *dev)
  */
 void npu_pmu_bank_remove(struct npu_pmu_bank *handle)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	mutex_lock(&npu_devices_mutex);
 	bank = npu_handle_find(handle);
@@ -350,7 +349,7 @@ void npu_pmu_bank_remove(struct npu_pmu_bank *handle)
 }
 EXPORT_SYMBOL_GPL(npu_pmu_bank_remove);
 
-static void set_state(struct npu_pmu_bank *bank, enum npu_pmu_bank_state state)
+static void set_state(struct npu_bank *bank, enum npu_pmu_bank_state state)
 {
 	unsigned long bank_flags, flags;
 	u64 now;
@@ -378,7 +377,7 @@ static void set_state(struct npu_pmu_bank *bank, enum npu_pmu_bank_state state)
  */
 void npu_pmu_bank_set_state(struct npu_pmu_bank *handle, enum npu_pmu_bank_state state)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	rcu_read_lock();
 	bank = npu_handle_find(handle);
@@ -388,7 +387,7 @@ void npu_pmu_bank_set_state(struct npu_pmu_bank *handle, enum npu_pmu_bank_state
 }
 EXPORT_SYMBOL_GPL(npu_pmu_bank_set_state);
 
-static bool take_overflow(struct npu_pmu_bank *bank)
+static bool take_overflow(struct npu_bank *bank)
 {
 	unsigned long bank_flags, flags;
 	bool wrapped = false;
@@ -418,7 +417,7 @@ static bool take_overflow(struct npu_pmu_bank *bank)
  */
 bool npu_pmu_bank_overflow(struct npu_pmu_bank *handle)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 	bool wrapped;
 
 	rcu_read_lock();

@@ -84,7 +84,7 @@ struct npu_sampling_reading {
 	u64 position;
 };
 
-struct npu_pmu_bank {
+struct npu_bank {
 	struct rcu_head rcu;
 	void *handle;
 	/* Constant, but that a bank of all engines keeps their mask here, under dev->lock. */
@@ -101,7 +101,7 @@ struct npu_pmu_bank {
 
 	/* The rest is cleared for each device, and is under dev->lock once attached. */
 	struct list_head node;
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	struct npu_bank_event events[NPU_MAX_DEVICE_EVENTS];
 
 	/* Serial numbers. A step of one makes every event unwanted, or uncounted. */
@@ -139,7 +139,7 @@ struct npu_pmu_bank {
 	list_for_each_entry_rcu(bank, &(dev)->banks, node, lockdep_is_held(&npu_devices_mutex))
 
 /* Returns the index of event @id if this bank can count it, or -1. */
-static __always_inline int npu_bank_index(const struct npu_pmu_bank *bank, unsigned int id)
+static __always_inline int npu_bank_index(const struct npu_bank *bank, unsigned int id)
 {
 	int index = npu_event_index(bank->dev, id);
 
@@ -147,22 +147,20 @@ static __always_inline int npu_bank_index(const struct npu_pmu_bank *bank, unsig
 }
 
 /* The same, but returns the event or NULL. */
-static __always_inline struct npu_bank_event *npu_bank_event(struct npu_pmu_bank *bank,
-							     unsigned int id)
+static __always_inline struct npu_bank_event *npu_bank_event(struct npu_bank *bank, unsigned int id)
 {
 	int index = npu_bank_index(bank, id);
 
 	return index >= 0 ? &bank->events[index] : NULL;
 }
 
-static inline bool npu_bank_wants(const struct npu_pmu_bank *bank,
-				  const struct npu_bank_event *event)
+static inline bool npu_bank_wants(const struct npu_bank *bank, const struct npu_bank_event *event)
 {
 	return event->wanted_in == bank->plan;
 }
 
 /* Returns false if it was wanted already. */
-static inline bool npu_bank_want(struct npu_pmu_bank *bank, struct npu_bank_event *event)
+static inline bool npu_bank_want(struct npu_bank *bank, struct npu_bank_event *event)
 {
 	if (npu_bank_wants(bank, event))
 		return false;
@@ -173,24 +171,23 @@ static inline bool npu_bank_want(struct npu_pmu_bank *bank, struct npu_bank_even
 }
 
 /* Whether the event's delta is its count in the span that is being charged. */
-static inline bool npu_bank_counted(const struct npu_pmu_bank *bank,
-				    const struct npu_bank_event *event)
+static inline bool npu_bank_counted(const struct npu_bank *bank, const struct npu_bank_event *event)
 {
 	return event->counted_in == bank->reading;
 }
 
-static inline void npu_bank_forget_reading(struct npu_pmu_bank *bank)
+static inline void npu_bank_forget_reading(struct npu_bank *bank)
 {
 	bank->reading++;
 }
 
-static inline u64 npu_bank_running(const struct npu_pmu_bank *bank)
+static inline u64 npu_bank_running(const struct npu_bank *bank)
 {
 	return bank->dev->running & bank->desc.engines;
 }
 
 /* The context that all running jobs belong to, or NULL. */
-static inline struct npu_context *npu_bank_sole_context(struct npu_pmu_bank *bank)
+static inline struct npu_context *npu_bank_sole_context(struct npu_bank *bank)
 {
 	struct npu_context *sole = NULL;
 	struct npu_engine *engine;
@@ -204,40 +201,40 @@ static inline struct npu_context *npu_bank_sole_context(struct npu_pmu_bank *ban
 }
 
 /* bank.c: under npu_devices_mutex */
-void npu_banks_join(struct npu_pmu_device *dev);
-void npu_banks_leave(struct npu_pmu_device *dev);
+void npu_banks_join(struct npu_device *dev);
+void npu_banks_leave(struct npu_device *dev);
 
 /* counter.c */
-bool npu_counters_fit(const struct npu_pmu_bank *bank, const unsigned long *events,
+bool npu_counters_fit(const struct npu_bank *bank, const unsigned long *events,
 		      const struct npu_pmu_event *sampled);
 
 /* counter.c: under dev->lock */
-void npu_counters_program(struct npu_pmu_bank *bank);
-void npu_counters_program_some(struct npu_pmu_bank *bank, const unsigned long *events);
-void npu_counters_stop_all(struct npu_pmu_bank *bank);
-void npu_counters_read(struct npu_pmu_bank *bank, u64 span_ns);
-bool npu_counters_run_freely(const struct npu_pmu_bank *bank);
-void npu_counters_start_sampling(struct npu_pmu_bank *bank);
-void npu_counters_stop_sampling(struct npu_pmu_bank *bank);
+void npu_counters_program(struct npu_bank *bank);
+void npu_counters_program_some(struct npu_bank *bank, const unsigned long *events);
+void npu_counters_stop_all(struct npu_bank *bank);
+void npu_counters_read(struct npu_bank *bank, u64 span_ns);
+bool npu_counters_run_freely(const struct npu_bank *bank);
+void npu_counters_start_sampling(struct npu_bank *bank);
+void npu_counters_stop_sampling(struct npu_bank *bank);
 
 /* sampling.c: the first under RCU, and the rest under dev->lock */
-bool npu_bank_can_sample(const struct npu_pmu_bank *bank, unsigned int id);
-const struct npu_pmu_event *npu_sampling_choose(struct npu_pmu_bank *bank);
-void npu_sampling_start(struct npu_pmu_bank *bank, unsigned int slot);
-void npu_sampling_read(struct npu_pmu_bank *bank, struct npu_sampling_reading *reading);
-void npu_sampling_advance(struct npu_pmu_bank *bank, const struct npu_sampling_reading *reading);
+bool npu_bank_can_sample(const struct npu_bank *bank, unsigned int id);
+const struct npu_pmu_event *npu_sampling_choose(struct npu_bank *bank);
+void npu_sampling_start(struct npu_bank *bank, unsigned int slot);
+void npu_sampling_read(struct npu_bank *bank, struct npu_sampling_reading *reading);
+void npu_sampling_advance(struct npu_bank *bank, const struct npu_sampling_reading *reading);
 
 /* mux.c: under dev->lock */
-void npu_mux_clear_claims(struct npu_pmu_bank *bank);
-void npu_mux_claim_event(struct npu_pmu_bank *bank, struct npu_bank_event *event, u64 party,
+void npu_mux_clear_claims(struct npu_bank *bank);
+void npu_mux_claim_event(struct npu_bank *bank, struct npu_bank_event *event, u64 party,
 			 enum npu_rank rank);
-void npu_mux_claim_group(struct npu_pmu_bank *bank, const struct npu_group *group, u64 party,
+void npu_mux_claim_group(struct npu_bank *bank, const struct npu_group *group, u64 party,
 			 enum npu_rank rank);
-const struct npu_pmu_event *npu_mux_leave_room(struct npu_pmu_bank *bank,
+const struct npu_pmu_event *npu_mux_leave_room(struct npu_bank *bank,
 					       const struct npu_pmu_event *sampled);
-bool npu_mux_share(struct npu_pmu_bank *bank, const struct npu_pmu_event *sampled);
+bool npu_mux_share(struct npu_bank *bank, const struct npu_pmu_event *sampled);
 
 /* plan.c: under dev->lock, right after the bank has been charged */
-void npu_plan_bank(struct npu_pmu_bank *bank, u64 now);
+void npu_plan_bank(struct npu_bank *bank, u64 now);
 
 #endif /* _NPU_CORE_BANK_H */

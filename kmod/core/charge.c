@@ -10,9 +10,9 @@
 
 /* One job's share of a span, or a bank's idle span. */
 struct span {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	/* NULL on an engine without counters. */
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 	/* The job events, by id. */
 	u64 job_values[NPU_NR_JOB_EVENTS + 1];
 	/* The time over which counters are covered or not. */
@@ -40,7 +40,7 @@ static __always_inline u64 credit_meter(struct npu_meter *meter, const struct sp
 	bool covered = whole && sight == NPU_SEES_COUNTS;
 	u64 busy_ns = span->job_values[NPU_PMU_EVENT_BUSY_NS];
 	u64 value = job_value(span, meter->id), wanted_ns, counted_ns;
-	struct npu_pmu_bank *bank = span->bank;
+	struct npu_bank *bank = span->bank;
 	const struct npu_bank_event *event;
 	unsigned int id;
 
@@ -183,7 +183,7 @@ static bool follows(const struct npu_meter *meter, struct npu_pmu_job *job)
 	return false;
 }
 
-static bool follows_all(const struct npu_meter *meter, struct npu_pmu_device *dev, u64 engines)
+static bool follows_all(const struct npu_meter *meter, struct npu_device *dev, u64 engines)
 {
 	struct npu_engine *engine;
 
@@ -214,7 +214,7 @@ static noinline void credit_meters(struct npu_pmu_job *job, const struct span *s
 static __always_inline void charge_job(struct npu_pmu_job *job, struct span *span, bool ending,
 				       u64 busy_ns, u64 others)
 {
-	struct npu_pmu_device *dev = span->dev;
+	struct npu_device *dev = span->dev;
 
 	span->job_values[NPU_PMU_EVENT_JOBS] = ending;
 	span->job_values[NPU_PMU_EVENT_BUSY_NS] = busy_ns;
@@ -241,7 +241,7 @@ static __always_inline void charge_engine(struct npu_engine *engine, struct span
 	charge_job(engine->job, span, engine->job->ending, busy_ns, others);
 }
 
-static bool wants_idle_time(const struct npu_pmu_bank *bank, const struct npu_group *group)
+static bool wants_idle_time(const struct npu_bank *bank, const struct npu_group *group)
 {
 	unsigned int id;
 	int index;
@@ -255,7 +255,7 @@ static bool wants_idle_time(const struct npu_pmu_bank *bank, const struct npu_gr
 }
 
 /* For a watched bank with no job. */
-void npu_charge_idle(struct npu_pmu_bank *bank, u64 now)
+void npu_charge_idle(struct npu_bank *bank, u64 now)
 {
 	struct span span = { .dev = bank->dev,
 			     .bank = bank,
@@ -289,9 +289,9 @@ static noinline void charge_overlapping(struct span *span, u64 running, u64 now)
 }
 
 /* For a bank with a job. */
-void npu_charge_running(struct npu_pmu_bank *bank, u64 now)
+void npu_charge_running(struct npu_bank *bank, u64 now)
 {
-	struct npu_pmu_device *dev = bank->dev;
+	struct npu_device *dev = bank->dev;
 	struct span span = { .dev = dev, .bank = bank, .no_counts = npu_bank_misses_nothing(bank) };
 	u64 running = npu_bank_running(bank);
 	struct npu_engine *engine;
@@ -309,16 +309,16 @@ void npu_charge_running(struct npu_pmu_bank *bank, u64 now)
 }
 
 /* For an engine with a job and no bank. */
-void npu_charge_bankless(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now)
+void npu_charge_bankless(struct npu_device *dev, struct npu_engine *engine, u64 now)
 {
 	struct span span = { .dev = dev, .device_ns = npu_engine_measure(dev, engine, now) };
 
 	charge_engine(engine, &span, now, 0);
 }
 
-void npu_charge_device(struct npu_pmu_device *dev, u64 now)
+void npu_charge_device(struct npu_device *dev, u64 now)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 	struct npu_engine *engine;
 
 	npu_for_each_bank(bank, dev)
@@ -328,7 +328,7 @@ void npu_charge_device(struct npu_pmu_device *dev, u64 now)
 			npu_charge_bankless(dev, engine, now);
 }
 
-static void load_firmware_counts(struct npu_pmu_bank *bank, const u64 *counts)
+static void load_firmware_counts(struct npu_bank *bank, const u64 *counts)
 {
 	unsigned int index = bank->dev->nr_events;
 
@@ -353,7 +353,7 @@ static void load_firmware_counts(struct npu_pmu_bank *bank, const u64 *counts)
  */
 void npu_charge_off_engine(struct npu_pmu_job *job, u64 busy_ns, const u64 *counts)
 {
-	struct npu_pmu_bank *bank = job->engine->bank;
+	struct npu_bank *bank = job->engine->bank;
 	struct span span = { .dev = job->device, .bank = bank, .device_ns = busy_ns };
 	bool by_firmware = bank && !bank->desc.ops;
 
@@ -379,7 +379,7 @@ void npu_charge_off_engine(struct npu_pmu_job *job, u64 busy_ns, const u64 *coun
 /* Counts a job that is still on its engine, as having ended with the last span. */
 void npu_charge_end(struct npu_pmu_job *job)
 {
-	struct npu_pmu_bank *bank = job->engine->bank;
+	struct npu_bank *bank = job->engine->bank;
 	struct span span = {
 		.dev = job->device,
 		.bank = bank,

@@ -10,21 +10,21 @@
  */
 
 /* charge.c */
-void npu_charge_running(struct npu_pmu_bank *bank, u64 now);
-void npu_charge_idle(struct npu_pmu_bank *bank, u64 now);
-void npu_charge_bankless(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now);
-void npu_charge_device(struct npu_pmu_device *dev, u64 now);
+void npu_charge_running(struct npu_bank *bank, u64 now);
+void npu_charge_idle(struct npu_bank *bank, u64 now);
+void npu_charge_bankless(struct npu_device *dev, struct npu_engine *engine, u64 now);
+void npu_charge_device(struct npu_device *dev, u64 now);
 void npu_charge_off_engine(struct npu_pmu_job *job, u64 busy_ns, const u64 *counts);
 void npu_charge_end(struct npu_pmu_job *job);
 void npu_charge_added_time(struct npu_pmu_job *job, struct npu_engine *engine, u64 busy_ns);
 
 /* tick.c */
-void npu_replan_engine(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now);
-void npu_replan_bank(struct npu_pmu_bank *bank, u64 now);
-void npu_replan_device(struct npu_pmu_device *dev, u64 now);
-void npu_catch_up_device(struct npu_pmu_device *dev, u64 now);
-void npu_refresh_device(struct npu_pmu_device *dev);
-void npu_tick_init(struct npu_pmu_device *dev);
+void npu_replan_engine(struct npu_device *dev, struct npu_engine *engine, u64 now);
+void npu_replan_bank(struct npu_bank *bank, u64 now);
+void npu_replan_device(struct npu_device *dev, u64 now);
+void npu_catch_up_device(struct npu_device *dev, u64 now);
+void npu_refresh_device(struct npu_device *dev);
+void npu_tick_init(struct npu_device *dev);
 
 /* Returns the place of the job's tally of the device's event @index, or -1. */
 static __always_inline int npu_job_tally(const struct npu_pmu_job *job, unsigned int index)
@@ -37,14 +37,14 @@ static __always_inline int npu_job_tally(const struct npu_pmu_job *job, unsigned
 	return -1;
 }
 
-static __always_inline u64 npu_engine_clock(const struct npu_pmu_device *dev,
+static __always_inline u64 npu_engine_clock(const struct npu_device *dev,
 					    const struct npu_engine *engine, u64 now)
 {
 	return dev->desc.engine_time ? dev->desc.engine_time(dev->desc.data, engine->index) : now;
 }
 
 /* Closes the engine's span, and returns its length by the device's clock. */
-static __always_inline u64 npu_engine_measure(struct npu_pmu_device *dev, struct npu_engine *engine,
+static __always_inline u64 npu_engine_measure(struct npu_device *dev, struct npu_engine *engine,
 					      u64 now)
 {
 	u64 device_now = npu_engine_clock(dev, engine, now);
@@ -55,7 +55,7 @@ static __always_inline u64 npu_engine_measure(struct npu_pmu_device *dev, struct
 }
 
 /* Whether a span on the bank's engines holds nothing that a counter could have missed. */
-static __always_inline bool npu_bank_misses_nothing(const struct npu_pmu_bank *bank)
+static __always_inline bool npu_bank_misses_nothing(const struct npu_bank *bank)
 {
 	return !bank->desc.ops || bank->state == NPU_PMU_BANK_OFF;
 }
@@ -74,7 +74,7 @@ static __always_inline void npu_sums_add_times(struct npu_sums *sums, u64 jobs, 
 }
 
 /* The part of a charge that needs no watcher. */
-static __always_inline void npu_charge_times(struct npu_pmu_device *dev, struct npu_pmu_job *job,
+static __always_inline void npu_charge_times(struct npu_device *dev, struct npu_pmu_job *job,
 					     u64 jobs, u64 busy_ns)
 {
 	struct npu_sums *whole = npu_totals_open(dev, &dev->totals);
@@ -88,7 +88,7 @@ static __always_inline void npu_charge_times(struct npu_pmu_device *dev, struct 
 	job->engine->busy_ns += busy_ns;
 }
 
-static __always_inline void npu_charge_bank(struct npu_pmu_bank *bank, u64 now)
+static __always_inline void npu_charge_bank(struct npu_bank *bank, u64 now)
 {
 	if (npu_bank_running(bank))
 		npu_charge_running(bank, now);
@@ -98,7 +98,7 @@ static __always_inline void npu_charge_bank(struct npu_pmu_bank *bank, u64 now)
 }
 
 /* Charges the engine, and with it all others on its bank. */
-static __always_inline void npu_charge_engine(struct npu_pmu_device *dev, struct npu_engine *engine,
+static __always_inline void npu_charge_engine(struct npu_device *dev, struct npu_engine *engine,
 					      u64 now)
 {
 	if (engine->bank)
@@ -108,8 +108,8 @@ static __always_inline void npu_charge_engine(struct npu_pmu_device *dev, struct
 }
 
 /* What npu_charge_engine() comes to for a running job that no meter and no counter follows. */
-static __always_inline void npu_charge_unwatched(struct npu_pmu_device *dev,
-						 struct npu_pmu_job *job, u64 now, bool ending)
+static __always_inline void npu_charge_unwatched(struct npu_device *dev, struct npu_pmu_job *job,
+						 u64 now, bool ending)
 {
 	struct npu_engine *engine = job->engine;
 	u64 device_ns = npu_engine_measure(dev, engine, now);

@@ -18,7 +18,7 @@
 ATOMIC_NOTIFIER_HEAD(npu_process_exit_notifier);
 
 /* For one that is closed, and has no job. */
-void npu_context_retire(struct npu_pmu_device *dev, struct npu_context *ctx)
+void npu_context_retire(struct npu_device *dev, struct npu_context *ctx)
 {
 	lockdep_assert_held(&dev->lock);
 
@@ -34,7 +34,7 @@ static void unhash(struct npu_context *ctx)
 	hash_del(&ctx->by_both);
 }
 
-static void close_context(struct npu_pmu_device *dev, struct npu_context *ctx)
+static void close_context(struct npu_device *dev, struct npu_context *ctx)
 {
 	unhash(ctx);
 	if (!ctx->nr_jobs)
@@ -42,7 +42,7 @@ static void close_context(struct npu_pmu_device *dev, struct npu_context *ctx)
 }
 
 /* Closes the process's context for @client, or else its oldest if it has all that it may. */
-static void make_way(struct npu_pmu_device *dev, struct pid *tgid, u64 client)
+static void make_way(struct npu_device *dev, struct pid *tgid, u64 client)
 {
 	struct npu_context *ctx, *oldest = NULL;
 	unsigned int nr_others = 0;
@@ -65,7 +65,7 @@ static void make_way(struct npu_pmu_device *dev, struct pid *tgid, u64 client)
  * For when npu_context_find() has none. @task is current, or init_task for the kernel.
  * Returns a context that the caller must give a job before it unlocks; or NULL.
  */
-struct npu_context *npu_context_open(struct npu_pmu_device *dev, struct task_struct *task,
+struct npu_context *npu_context_open(struct npu_device *dev, struct task_struct *task,
 				     const struct npu_owner *owner, u64 client)
 {
 	struct npu_contexts *contexts = &dev->contexts;
@@ -108,7 +108,7 @@ struct npu_context *npu_context_open(struct npu_pmu_device *dev, struct task_str
 }
 
 /* For a device that no hook can reach any more. */
-void npu_contexts_close_all(struct npu_pmu_device *dev)
+void npu_contexts_close_all(struct npu_device *dev)
 {
 	struct hlist_node *next;
 	struct npu_context *ctx;
@@ -131,7 +131,7 @@ void npu_contexts_close_all(struct npu_pmu_device *dev)
  */
 void npu_pmu_client_close(struct npu_pmu_device *handle, u64 client)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	struct hlist_node *next;
 	struct npu_context *ctx;
 	unsigned long flags;
@@ -150,7 +150,7 @@ void npu_pmu_client_close(struct npu_pmu_device *handle, u64 client)
 EXPORT_SYMBOL_GPL(npu_pmu_client_close);
 
 /* Under RCU alone: every exec and exit on the machine asks, and few have a context. */
-static bool has_context(struct npu_pmu_device *dev, const struct pid *tgid)
+static bool has_context(struct npu_device *dev, const struct pid *tgid)
 {
 	struct npu_context *ctx;
 
@@ -163,7 +163,7 @@ static bool has_context(struct npu_pmu_device *dev, const struct pid *tgid)
 static void close_process(struct task_struct *task)
 {
 	struct pid *tgid = task_tgid(task);
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	struct hlist_node *next;
 	struct npu_context *ctx;
 	unsigned long flags;

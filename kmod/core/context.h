@@ -116,9 +116,9 @@ struct npu_contexts {
 extern struct atomic_notifier_head npu_process_exit_notifier;
 
 /* context.c: under npu_device_lock() */
-struct npu_context *npu_context_open(struct npu_pmu_device *dev, struct task_struct *task,
+struct npu_context *npu_context_open(struct npu_device *dev, struct task_struct *task,
 				     const struct npu_owner *owner, u64 client);
-void npu_context_retire(struct npu_pmu_device *dev, struct npu_context *ctx);
+void npu_context_retire(struct npu_device *dev, struct npu_context *ctx);
 
 static __always_inline u64 npu_context_key(const struct pid *tgid, u64 client)
 {
@@ -139,24 +139,23 @@ static __always_inline struct npu_context *npu_context_find(struct npu_contexts 
 }
 
 /* Drops a job's hold. */
-static __always_inline void npu_context_put(struct npu_pmu_device *dev, struct npu_context *ctx)
+static __always_inline void npu_context_put(struct npu_device *dev, struct npu_context *ctx)
 {
 	if (!--ctx->nr_jobs && unlikely(!hash_hashed(&ctx->by_process)))
 		npu_context_retire(dev, ctx);
 }
 
 /* context.c: may sleep */
-void npu_contexts_close_all(struct npu_pmu_device *dev);
+void npu_contexts_close_all(struct npu_device *dev);
 int npu_process_hooks_init(void);
 void npu_process_hooks_exit(void);
 
 /* context_store.c: may sleep */
-int npu_contexts_init(struct npu_pmu_device *dev);
-void npu_contexts_destroy(struct npu_pmu_device *dev);
-int npu_contexts_grow(struct npu_pmu_device *dev, unsigned int capacity);
-bool npu_contexts_walk(struct npu_pmu_device *dev,
-		       bool (*visit)(struct npu_pmu_device *dev, struct npu_context *ctx,
-				     void *data),
+int npu_contexts_init(struct npu_device *dev);
+void npu_contexts_destroy(struct npu_device *dev);
+int npu_contexts_grow(struct npu_device *dev, unsigned int capacity);
+bool npu_contexts_walk(struct npu_device *dev,
+		       bool (*visit)(struct npu_device *dev, struct npu_context *ctx, void *data),
 		       void *data);
 
 #endif /* _NPU_CORE_CONTEXT_H */

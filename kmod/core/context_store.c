@@ -48,7 +48,7 @@ static int make_spares(struct list_head *list, unsigned int count, unsigned int 
 
 static void refill(struct work_struct *work)
 {
-	struct npu_pmu_device *dev = container_of(work, typeof(*dev), contexts.refill_work);
+	struct npu_device *dev = container_of(work, typeof(*dev), contexts.refill_work);
 	struct npu_contexts *contexts = &dev->contexts;
 	LIST_HEAD(fresh);
 
@@ -63,7 +63,7 @@ static void refill(struct work_struct *work)
 	mutex_unlock(&contexts->spares_mutex);
 }
 
-static int replace_spares(struct npu_pmu_device *dev, unsigned int capacity)
+static int replace_spares(struct npu_device *dev, unsigned int capacity)
 {
 	struct npu_contexts *contexts = &dev->contexts;
 	LIST_HEAD(fresh);
@@ -109,7 +109,7 @@ static struct npu_context *pick_to_forget(struct npu_contexts *contexts, u64 new
 	return oldest;
 }
 
-static void fold(struct npu_pmu_device *dev, struct npu_totals *into, struct npu_context *ctx)
+static void fold(struct npu_device *dev, struct npu_totals *into, struct npu_context *ctx)
 {
 	raw_spin_lock_irq(&dev->lock);
 	npu_totals_add(dev, into, &ctx->totals);
@@ -117,7 +117,7 @@ static void fold(struct npu_pmu_device *dev, struct npu_totals *into, struct npu
 	free_context(ctx);
 }
 
-static void add_to_exited(struct npu_pmu_device *dev, struct npu_context *ctx)
+static void add_to_exited(struct npu_device *dev, struct npu_context *ctx)
 {
 	const struct npu_origin *origin = npu_origin_of(&ctx->owner);
 	struct npu_contexts *contexts = &dev->contexts;
@@ -150,7 +150,7 @@ static void add_to_exited(struct npu_pmu_device *dev, struct npu_context *ctx)
 /* All in one hold of the mutex, or a loop of dumps could keep us from ever catching up. */
 static void retire(struct work_struct *work)
 {
-	struct npu_pmu_device *dev = container_of(work, typeof(*dev), contexts.retire_work);
+	struct npu_device *dev = container_of(work, typeof(*dev), contexts.retire_work);
 	struct npu_context *ctx, *next;
 	LIST_HEAD(retired);
 
@@ -184,9 +184,8 @@ static void kick_workers(struct irq_work *work)
  * the exited, until it returns true. The lock is dropped in between, so that no
  * hook waits for long. Under dev->mutex.
  */
-bool npu_contexts_walk(struct npu_pmu_device *dev,
-		       bool (*visit)(struct npu_pmu_device *dev, struct npu_context *ctx,
-				     void *data),
+bool npu_contexts_walk(struct npu_device *dev,
+		       bool (*visit)(struct npu_device *dev, struct npu_context *ctx, void *data),
 		       void *data)
 {
 	unsigned long flags = npu_device_lock(dev);
@@ -208,7 +207,7 @@ bool npu_contexts_walk(struct npu_pmu_device *dev,
 }
 
 /* Gives every context's totals room for @capacity events. Under dev->mutex. */
-int npu_contexts_grow(struct npu_pmu_device *dev, unsigned int capacity)
+int npu_contexts_grow(struct npu_device *dev, unsigned int capacity)
 {
 	struct npu_contexts *contexts = &dev->contexts;
 	struct npu_context *ctx;
@@ -231,7 +230,7 @@ int npu_contexts_grow(struct npu_pmu_device *dev, unsigned int capacity)
 }
 
 /* Call npu_contexts_destroy() even if this fails. */
-int npu_contexts_init(struct npu_pmu_device *dev)
+int npu_contexts_init(struct npu_device *dev)
 {
 	struct npu_contexts *contexts = &dev->contexts;
 
@@ -248,7 +247,7 @@ int npu_contexts_init(struct npu_pmu_device *dev)
 	return npu_totals_init(&contexts->forgotten, 0) ?: replace_spares(dev, 0);
 }
 
-void npu_contexts_destroy(struct npu_pmu_device *dev)
+void npu_contexts_destroy(struct npu_device *dev)
 {
 	struct npu_contexts *contexts = &dev->contexts;
 

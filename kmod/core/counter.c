@@ -13,7 +13,7 @@
 	     __left &= __left - 1)
 
 /* Whether the bank can count all of @events at once, beside sampling an event or NULL. */
-bool npu_counters_fit(const struct npu_pmu_bank *bank, const unsigned long *events,
+bool npu_counters_fit(const struct npu_bank *bank, const unsigned long *events,
 		      const struct npu_pmu_event *sampled)
 {
 	u32 decided = sampled ? sampled->setting_mask : 0;
@@ -32,7 +32,7 @@ bool npu_counters_fit(const struct npu_pmu_bank *bank, const unsigned long *even
 	return needed <= bank->desc.nr_counters;
 }
 
-static void forget_counters(struct npu_pmu_bank *bank)
+static void forget_counters(struct npu_bank *bank)
 {
 	unsigned int slot;
 
@@ -43,7 +43,7 @@ static void forget_counters(struct npu_pmu_bank *bank)
 	bank->poll_ns = NPU_NEVER;
 }
 
-static __always_inline bool begin_access(struct npu_pmu_bank *bank)
+static __always_inline bool begin_access(struct npu_bank *bank)
 {
 	if (!bank->desc.ops->begin)
 		return true;
@@ -53,18 +53,18 @@ static __always_inline bool begin_access(struct npu_pmu_bank *bank)
 	return !bank->refused;
 }
 
-static __always_inline void end_access(struct npu_pmu_bank *bank)
+static __always_inline void end_access(struct npu_bank *bank)
 {
 	if (bank->desc.ops->end)
 		bank->desc.ops->end(bank->desc.data);
 }
 
-static unsigned int free_slot(const struct npu_pmu_bank *bank)
+static unsigned int free_slot(const struct npu_bank *bank)
 {
 	return __ffs64(~bank->in_use);
 }
 
-static __always_inline void start_counter(struct npu_pmu_bank *bank, struct npu_bank_event *event)
+static __always_inline void start_counter(struct npu_bank *bank, struct npu_bank_event *event)
 {
 	unsigned int slot = NPU_PMU_CYCLE_COUNTER;
 	struct npu_counter *counter;
@@ -82,14 +82,14 @@ static __always_inline void start_counter(struct npu_pmu_bank *bank, struct npu_
 	counter->last = bank->desc.ops->start(bank->desc.data, slot, event->desc) & event->mask;
 }
 
-static __always_inline void stop_counter(struct npu_pmu_bank *bank, unsigned int slot)
+static __always_inline void stop_counter(struct npu_bank *bank, unsigned int slot)
 {
 	bank->counters[slot].event->programmed = false;
 	bank->in_use &= ~BIT_ULL(slot);
 	bank->desc.ops->stop(bank->desc.data, slot);
 }
 
-static void set_poll_period(struct npu_pmu_bank *bank)
+static void set_poll_period(struct npu_bank *bank)
 {
 	unsigned int slot, nr_running = hweight64(npu_bank_running(bank));
 	u64 shortest_wrap_ns = NPU_NEVER;
@@ -105,7 +105,7 @@ static void set_poll_period(struct npu_pmu_bank *bank)
 }
 
 /* With NULL for @among, all wanted events. A counter that keeps its event is not disturbed. */
-static __always_inline void program(struct npu_pmu_bank *bank, const unsigned long *among)
+static __always_inline void program(struct npu_bank *bank, const unsigned long *among)
 {
 	struct npu_bank_event *event;
 	bool begun = false;
@@ -136,19 +136,19 @@ static __always_inline void program(struct npu_pmu_bank *bank, const unsigned lo
 }
 
 /* Counts just the wanted events from now on. They must fit. */
-void npu_counters_program(struct npu_pmu_bank *bank)
+void npu_counters_program(struct npu_bank *bank)
 {
 	program(bank, NULL);
 }
 
 /* The same for those of them that are in @events. */
-void npu_counters_program_some(struct npu_pmu_bank *bank, const unsigned long *events)
+void npu_counters_program_some(struct npu_bank *bank, const unsigned long *events)
 {
 	program(bank, events);
 }
 
 /* After the counters have been programmed, with room left for it. */
-void npu_counters_start_sampling(struct npu_pmu_bank *bank)
+void npu_counters_start_sampling(struct npu_bank *bank)
 {
 	if (!begin_access(bank))
 		return;
@@ -157,7 +157,7 @@ void npu_counters_start_sampling(struct npu_pmu_bank *bank)
 }
 
 /* Before they are programmed again, since they may take its counter. */
-void npu_counters_stop_sampling(struct npu_pmu_bank *bank)
+void npu_counters_stop_sampling(struct npu_bank *bank)
 {
 	if (!bank->sampling.job || !begin_access(bank))
 		return;
@@ -166,7 +166,7 @@ void npu_counters_stop_sampling(struct npu_pmu_bank *bank)
 	end_access(bank);
 }
 
-void npu_counters_stop_all(struct npu_pmu_bank *bank)
+void npu_counters_stop_all(struct npu_bank *bank)
 {
 	static const DECLARE_BITMAP(none, NPU_MAX_DEVICE_EVENTS);
 
@@ -175,8 +175,8 @@ void npu_counters_stop_all(struct npu_pmu_bank *bank)
 }
 
 /* Whether a counter that has wrapped, or that has no interrupt, can have done so unseen. */
-static bool may_have_missed_a_wrap(const struct npu_pmu_bank *bank,
-				   const struct npu_counter *counter, u64 span_ns, bool flagged)
+static bool may_have_missed_a_wrap(const struct npu_bank *bank, const struct npu_counter *counter,
+				   u64 span_ns, bool flagged)
 {
 	const struct npu_bank_event *event = counter->event;
 
@@ -196,7 +196,7 @@ static bool may_have_missed_a_wrap(const struct npu_pmu_bank *bank,
 }
 
 /* Sets the event's delta, and marks it as counted unless a wrap may have been missed. */
-static __always_inline void read_counter(struct npu_pmu_bank *bank, unsigned int slot, u64 span_ns)
+static __always_inline void read_counter(struct npu_bank *bank, unsigned int slot, u64 span_ns)
 {
 	struct npu_counter *counter = &bank->counters[slot];
 	struct npu_bank_event *event = counter->event;
@@ -219,7 +219,7 @@ static __always_inline void read_counter(struct npu_pmu_bank *bank, unsigned int
 		event->counted_in = bank->reading;
 }
 
-static noinline void restart_counters(struct npu_pmu_bank *bank)
+static noinline void restart_counters(struct npu_bank *bank)
 {
 	DECLARE_BITMAP(events, NPU_MAX_DEVICE_EVENTS) = {};
 	unsigned int slot;
@@ -232,7 +232,7 @@ static noinline void restart_counters(struct npu_pmu_bank *bank)
 }
 
 /* Whether a running counter goes on when no job does. */
-bool npu_counters_run_freely(const struct npu_pmu_bank *bank)
+bool npu_counters_run_freely(const struct npu_bank *bank)
 {
 	unsigned int slot;
 
@@ -243,7 +243,7 @@ bool npu_counters_run_freely(const struct npu_pmu_bank *bank)
 }
 
 /* What such counters gained before any job started is no job's. The others may have begun. */
-static noinline void drop_free_running(struct npu_pmu_bank *bank)
+static noinline void drop_free_running(struct npu_bank *bank)
 {
 	unsigned int slot;
 
@@ -258,7 +258,7 @@ static noinline void drop_free_running(struct npu_pmu_bank *bank)
  * Reads the running counters into their events' deltas.
  * @span_ns is the time since the last read, summed over the running engines.
  */
-void npu_counters_read(struct npu_pmu_bank *bank, u64 span_ns)
+void npu_counters_read(struct npu_bank *bank, u64 span_ns)
 {
 	struct npu_sampling_reading reading;
 	unsigned int slot;

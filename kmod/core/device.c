@@ -15,9 +15,9 @@ DEFINE_MUTEX(npu_devices_mutex);
 LIST_HEAD(npu_devices);
 BLOCKING_NOTIFIER_HEAD(npu_device_notifier);
 
-static struct npu_pmu_device *get_first(unsigned int lowest, unsigned int highest)
+static struct npu_device *get_first(unsigned int lowest, unsigned int highest)
 {
-	struct npu_pmu_device *dev, *found = NULL;
+	struct npu_device *dev, *found = NULL;
 
 	rcu_read_lock();
 	npu_for_each_device(dev) {
@@ -33,20 +33,20 @@ static struct npu_pmu_device *get_first(unsigned int lowest, unsigned int highes
 }
 
 /* Returns the registered device with that number and a reference on it, or NULL. */
-struct npu_pmu_device *npu_device_get(unsigned int number)
+struct npu_device *npu_device_get(unsigned int number)
 {
 	return get_first(number, number);
 }
 
 /* The same for the next higher number that is in use. */
-struct npu_pmu_device *npu_device_get_after(unsigned int number)
+struct npu_device *npu_device_get_after(unsigned int number)
 {
 	return get_first(number + 1, NPU_MAX_DEVICES);
 }
 
 static void release_device(struct kref *ref)
 {
-	struct npu_pmu_device *dev = container_of(ref, struct npu_pmu_device, ref);
+	struct npu_device *dev = container_of(ref, struct npu_device, ref);
 
 	hrtimer_cancel(&dev->tick);
 	npu_contexts_destroy(dev);
@@ -57,15 +57,15 @@ static void release_device(struct kref *ref)
 }
 
 /* May sleep. */
-void npu_device_put(struct npu_pmu_device *dev)
+void npu_device_put(struct npu_device *dev)
 {
 	kref_put(&dev->ref, release_device);
 }
 
 /* Under RCU or npu_devices_mutex. */
-bool npu_device_offers(struct npu_pmu_device *dev, unsigned int id)
+bool npu_device_offers(struct npu_device *dev, unsigned int id)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	if (id == NPU_PMU_EVENT_QUEUE_NS)
 		return !(dev->desc.flags & NPU_PMU_DEVICE_NO_QUEUE_TIME);
@@ -89,7 +89,7 @@ bool npu_name_is_plain(const char *name, size_t size)
 	return len && len < size && !name[len];
 }
 
-static int add_engine(struct npu_pmu_device *dev, const char *name)
+static int add_engine(struct npu_device *dev, const char *name)
 {
 	struct npu_engine *engine;
 	unsigned long flags;
@@ -127,7 +127,7 @@ static int add_engine(struct npu_pmu_device *dev, const char *name)
  */
 int npu_pmu_engine_add(struct npu_pmu_device *handle, const char *name)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	int index;
 
 	rcu_read_lock();
@@ -149,7 +149,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_engine_add);
 void npu_pmu_engine_set_alias(struct npu_pmu_device *handle, unsigned int engine,
 			      unsigned int alias)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 
 	rcu_read_lock();
 	dev = npu_handle_find(handle);
@@ -159,7 +159,7 @@ void npu_pmu_engine_set_alias(struct npu_pmu_device *handle, unsigned int engine
 }
 EXPORT_SYMBOL_GPL(npu_pmu_engine_set_alias);
 
-static int init_device(struct npu_pmu_device *dev, const struct npu_pmu_device_desc *desc)
+static int init_device(struct npu_device *dev, const struct npu_pmu_device_desc *desc)
 {
 	unsigned int i;
 	int err;
@@ -200,10 +200,10 @@ static int init_device(struct npu_pmu_device *dev, const struct npu_pmu_device_d
 }
 
 /* Gives the device the lowest free number. */
-static int list_device(struct npu_pmu_device *dev)
+static int list_device(struct npu_device *dev)
 {
 	struct list_head *after = &npu_devices;
-	struct npu_pmu_device *other;
+	struct npu_device *other;
 	static u64 last_serial;
 
 	dev->number = 1;
@@ -227,7 +227,7 @@ static int list_device(struct npu_pmu_device *dev)
 	return 0;
 }
 
-static void unlist_device(struct npu_pmu_device *dev)
+static void unlist_device(struct npu_device *dev)
 {
 	list_del_rcu(&dev->node);
 	blocking_notifier_call_chain(&npu_device_notifier, NPU_DEVICE_REMOVED, dev);
@@ -235,7 +235,7 @@ static void unlist_device(struct npu_pmu_device *dev)
 }
 
 /* For one that has no handle, or none that is still in use. */
-static void remove_device(struct npu_pmu_device *dev)
+static void remove_device(struct npu_device *dev)
 {
 	npu_requests_leave(dev);
 	npu_jobs_abort_all(dev);
@@ -259,7 +259,7 @@ static void remove_device(struct npu_pmu_device *dev)
 struct npu_pmu_device *npu_pmu_device_register(const struct npu_pmu_device_desc *desc)
 {
 	struct npu_pmu_device *handle;
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	int err;
 
 	if (!npu_name_is_plain(desc->name, NPU_PMU_DEVICE_NAME_SIZE) || !desc->parent ||
@@ -310,7 +310,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_device_register);
  */
 void npu_pmu_device_unregister(struct npu_pmu_device *handle)
 {
-	struct npu_pmu_device *dev = npu_handle_remove(handle);
+	struct npu_device *dev = npu_handle_remove(handle);
 
 	if (!dev)
 		return;
@@ -351,7 +351,7 @@ EXPORT_SYMBOL_GPL(devm_npu_pmu_device_register);
  */
 unsigned int npu_pmu_device_number(const struct npu_pmu_device *handle)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned int number;
 
 	rcu_read_lock();
@@ -370,7 +370,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_device_number);
  */
 bool npu_pmu_driver_reports(const struct device *parent)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	bool found = false;
 
 	mutex_lock(&npu_devices_mutex);
@@ -382,9 +382,9 @@ bool npu_pmu_driver_reports(const struct device *parent)
 EXPORT_SYMBOL_GPL(npu_pmu_driver_reports);
 
 /* Calls @action under the device's lock, unless the device is gone. */
-static void with_device(struct npu_pmu_device *handle, void (*action)(struct npu_pmu_device *dev))
+static void with_device(struct npu_pmu_device *handle, void (*action)(struct npu_device *dev))
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 
 	rcu_read_lock();
@@ -397,7 +397,7 @@ static void with_device(struct npu_pmu_device *handle, void (*action)(struct npu
 	rcu_read_unlock();
 }
 
-static void set_power(struct npu_pmu_device *dev, enum npu_power power)
+static void set_power(struct npu_device *dev, enum npu_power power)
 {
 	u64 now = ktime_get_ns();
 
@@ -406,25 +406,25 @@ static void set_power(struct npu_pmu_device *dev, enum npu_power power)
 	npu_replan_device(dev, now);
 }
 
-static void suspend(struct npu_pmu_device *dev)
+static void suspend(struct npu_device *dev)
 {
 	set_power(dev, NPU_POWER_SUSPENDED);
 }
 
-static void resume(struct npu_pmu_device *dev)
+static void resume(struct npu_device *dev)
 {
 	set_power(dev, NPU_POWER_AWAKE);
 }
 
-static void begin_reset(struct npu_pmu_device *dev)
+static void begin_reset(struct npu_device *dev)
 {
 	dev->resetting = true;
 	npu_refresh_device(dev);
 }
 
-static void end_reset(struct npu_pmu_device *dev)
+static void end_reset(struct npu_device *dev)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	npu_for_each_bank(bank, dev)
 		npu_counters_stop_all(bank);

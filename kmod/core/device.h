@@ -32,14 +32,14 @@
 
 /* Runs one job at a time. */
 struct npu_engine {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	char name[NPU_PMU_ENGINE_NAME_SIZE];
 	unsigned int index;
 	/* Its index, to a viewer that may not know what others are doing. */
 	unsigned int alias;
 	/* Its place in masks of engines. */
 	u64 bit;
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 	u64 busy_ns;
 
 	/* The running job, and the CPU's and the engine's clocks when it was last charged. */
@@ -63,7 +63,7 @@ struct npu_selector {
 	enum npu_pmu_class class;
 };
 
-struct npu_pmu_device {
+struct npu_device {
 	struct list_head node;
 	struct kref ref;
 	/* Holds off the worker that retires and frees contexts. */
@@ -100,7 +100,7 @@ struct npu_pmu_device {
 	/* Changed under npu_devices_mutex and the lock; read under either, or RCU. */
 	struct list_head banks;
 	/* The one that new engines belong to, or NULL. */
-	struct npu_pmu_bank *bank_of_all_engines;
+	struct npu_bank *bank_of_all_engines;
 
 	/*
 	 * Counter events that any bank has offered. Entries are only added, under
@@ -144,18 +144,18 @@ extern struct blocking_notifier_head npu_device_notifier;
 #define npu_for_each_device(dev) \
 	list_for_each_entry_rcu(dev, &npu_devices, node, lockdep_is_held(&npu_devices_mutex))
 
-static inline u64 npu_all_engines(const struct npu_pmu_device *dev)
+static inline u64 npu_all_engines(const struct npu_device *dev)
 {
 	return dev->nr_engines ? GENMASK_ULL(dev->nr_engines - 1, 0) : 0;
 }
 
 /* Engines are only ever added, and a driver learns of one before it names it. */
-static __always_inline bool npu_has_engine(const struct npu_pmu_device *dev, unsigned int engine)
+static __always_inline bool npu_has_engine(const struct npu_device *dev, unsigned int engine)
 {
 	return !WARN_ON_ONCE(engine >= READ_ONCE(dev->nr_engines));
 }
 
-static __always_inline struct npu_engine *npu_pop_engine(struct npu_pmu_device *dev, u64 *mask)
+static __always_inline struct npu_engine *npu_pop_engine(struct npu_device *dev, u64 *mask)
 {
 	unsigned int index;
 
@@ -170,8 +170,7 @@ static __always_inline struct npu_engine *npu_pop_engine(struct npu_pmu_device *
 	for (u64 __left = (mask); ((engine) = npu_pop_engine(dev, &__left));)
 
 /* Watchers are reached through RCU. Having interrupts off is a read-side section: tell lockdep. */
-static __always_inline unsigned long npu_device_lock(struct npu_pmu_device *dev)
-	__acquires(&dev->lock)
+static __always_inline unsigned long npu_device_lock(struct npu_device *dev) __acquires(&dev->lock)
 {
 	unsigned long flags;
 
@@ -180,28 +179,27 @@ static __always_inline unsigned long npu_device_lock(struct npu_pmu_device *dev)
 	return flags;
 }
 
-static __always_inline void npu_device_unlock(struct npu_pmu_device *dev, unsigned long flags)
+static __always_inline void npu_device_unlock(struct npu_device *dev, unsigned long flags)
 	__releases(&dev->lock)
 {
 	rcu_lock_release(&rcu_lock_map);
 	raw_spin_unlock_irqrestore(&dev->lock, flags);
 }
 
-static inline bool npu_selects(const struct npu_selector *selector,
-			       const struct npu_pmu_device *dev)
+static inline bool npu_selects(const struct npu_selector *selector, const struct npu_device *dev)
 {
 	return (!selector->serial || selector->serial == dev->serial) &&
 	       (!selector->class || selector->class == dev->desc.class);
 }
 
 /* Returns the device's index for an event id, or -1. */
-static inline int npu_event_index(const struct npu_pmu_device *dev, unsigned int id)
+static inline int npu_event_index(const struct npu_device *dev, unsigned int id)
 {
 	return READ_ONCE(dev->event_slots[id]) - 1;
 }
 
 /* Returns the sums to change. Under dev->lock. */
-static __always_inline struct npu_sums *npu_totals_open(struct npu_pmu_device *dev,
+static __always_inline struct npu_sums *npu_totals_open(struct npu_device *dev,
 							struct npu_totals *totals)
 {
 	if (unlikely(dev->open_snapshot))
@@ -226,13 +224,13 @@ static inline unsigned int npu_job_engine(const struct npu_pmu_job *job,
 	return npu_rights(viewer, job->device) & NPU_PMU_RIGHT_DEVICE ? job->engine->index : alias;
 }
 
-struct npu_pmu_device *npu_device_get_after(unsigned int number);
-struct npu_pmu_device *npu_device_get(unsigned int number);
-void npu_device_put(struct npu_pmu_device *dev);
-bool npu_device_offers(struct npu_pmu_device *dev, unsigned int id);
+struct npu_device *npu_device_get_after(unsigned int number);
+struct npu_device *npu_device_get(unsigned int number);
+void npu_device_put(struct npu_device *dev);
+bool npu_device_offers(struct npu_device *dev, unsigned int id);
 bool npu_name_is_plain(const char *name, size_t size);
 
 /* job.c */
-void npu_jobs_abort_all(struct npu_pmu_device *dev);
+void npu_jobs_abort_all(struct npu_device *dev);
 
 #endif /* _NPU_CORE_DEVICE_H */

@@ -92,7 +92,7 @@ static noinline void describe_submitter(struct npu_pmu_job *job, bool to_listene
 }
 
 /* Starts following a job. @engine is NULL if it is not known yet. */
-static __always_inline void capture(struct npu_pmu_job *job, struct npu_pmu_device *dev,
+static __always_inline void capture(struct npu_pmu_job *job, struct npu_device *dev,
 				    struct npu_engine *engine, u64 client)
 {
 	struct task_struct *task = current;
@@ -126,7 +126,7 @@ static __always_inline void capture(struct npu_pmu_job *job, struct npu_pmu_devi
 		describe_submitter(job, awaited);
 }
 
-static __always_inline void forget(struct npu_pmu_device *dev, struct npu_pmu_job *job)
+static __always_inline void forget(struct npu_device *dev, struct npu_pmu_job *job)
 {
 	list_del(&job->node);
 	if (job->nr_meters)
@@ -138,11 +138,10 @@ static __always_inline void forget(struct npu_pmu_device *dev, struct npu_pmu_jo
 }
 
 /* Under RCU. Returns the job's device with its lock held, or NULL. */
-static __always_inline struct npu_pmu_device *lock_job(struct npu_pmu_job *job,
-						       unsigned long *flags)
+static __always_inline struct npu_device *lock_job(struct npu_pmu_job *job, unsigned long *flags)
 {
 	/* Pairs with the release in forget(). */
-	struct npu_pmu_device *dev = smp_load_acquire(&job->device);
+	struct npu_device *dev = smp_load_acquire(&job->device);
 
 	if (!dev)
 		return NULL;
@@ -171,7 +170,7 @@ static __always_inline bool is_submitted(const struct npu_pmu_job *job)
 void npu_pmu_job_submit(struct npu_pmu_job *job, struct npu_pmu_device *handle, unsigned int engine,
 			u64 client, const char *name)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	bool shortened;
 
 	rcu_read_lock();
@@ -201,7 +200,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_submit);
  */
 void npu_pmu_job_capture(struct npu_pmu_job *job, struct npu_pmu_device *handle, u64 client)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 
 	rcu_read_lock();
 	dev = npu_handle_find(handle);
@@ -224,7 +223,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_capture);
 void npu_pmu_job_submit_captured(struct npu_pmu_job *job, unsigned int engine, const char *name)
 {
 	char copy[NPU_PMU_JOB_NAME_SIZE];
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	bool shortened, sound;
 	unsigned long flags;
 
@@ -247,7 +246,7 @@ void npu_pmu_job_submit_captured(struct npu_pmu_job *job, unsigned int engine, c
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_submit_captured);
 
-static __always_inline void end_wait(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 until)
+static __always_inline void end_wait(struct npu_device *dev, struct npu_pmu_job *job, u64 until)
 {
 	if (dev->desc.flags & NPU_PMU_DEVICE_NO_QUEUE_TIME)
 		return;
@@ -256,13 +255,13 @@ static __always_inline void end_wait(struct npu_pmu_device *dev, struct npu_pmu_
 }
 
 /* Whether the span that is running on the engine concerns a meter or a counter. */
-static __always_inline bool is_watched(struct npu_pmu_device *dev, struct npu_engine *engine)
+static __always_inline bool is_watched(struct npu_device *dev, struct npu_engine *engine)
 {
 	return dev->metered || !list_empty(&dev->meters) || (engine->bank && engine->bank->watched);
 }
 
 /* Whether that may become so with @job on it. */
-static __always_inline bool brings_watchers(struct npu_pmu_device *dev, struct npu_pmu_job *job)
+static __always_inline bool brings_watchers(struct npu_device *dev, struct npu_pmu_job *job)
 {
 	if (job->nr_meters)
 		return true;
@@ -271,7 +270,7 @@ static __always_inline bool brings_watchers(struct npu_pmu_device *dev, struct n
 		(job->context && npu_audience_of(dev, job->context)->may_count));
 }
 
-static __always_inline void vacate(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now)
+static __always_inline void vacate(struct npu_device *dev, struct npu_engine *engine, u64 now)
 {
 	u64 others = ~engine->bit;
 
@@ -284,8 +283,8 @@ static __always_inline void vacate(struct npu_pmu_device *dev, struct npu_engine
 }
 
 /* Charges a running job up to @now, and takes it off its engine. */
-static __always_inline void stop_running(struct npu_pmu_device *dev, struct npu_pmu_job *job,
-					 u64 now, bool ending)
+static __always_inline void stop_running(struct npu_device *dev, struct npu_pmu_job *job, u64 now,
+					 bool ending)
 {
 	struct npu_engine *engine = job->engine;
 
@@ -300,20 +299,19 @@ static __always_inline void stop_running(struct npu_pmu_device *dev, struct npu_
 	}
 }
 
-static __always_inline void open_span(struct npu_pmu_device *dev, struct npu_engine *engine,
-				      u64 now)
+static __always_inline void open_span(struct npu_device *dev, struct npu_engine *engine, u64 now)
 {
 	engine->charged_until = now;
 	engine->charged_until_device = npu_engine_clock(dev, engine, now);
 }
 
-static __always_inline void note_start(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 now)
+static __always_inline void note_start(struct npu_device *dev, struct npu_pmu_job *job, u64 now)
 {
 	job->start_ns = job->start_ns ?: now;
 	end_wait(dev, job, now);
 }
 
-static __always_inline void occupy(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 now,
+static __always_inline void occupy(struct npu_device *dev, struct npu_pmu_job *job, u64 now,
 				   bool preparing)
 {
 	struct npu_engine *engine = job->engine;
@@ -336,10 +334,10 @@ static __always_inline void occupy(struct npu_pmu_device *dev, struct npu_pmu_jo
 }
 
 /* Counters that only move with work are left alone, since the hardware is at it already. */
-static noinline void start_prepared(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 now)
+static noinline void start_prepared(struct npu_device *dev, struct npu_pmu_job *job, u64 now)
 {
 	struct npu_engine *engine = job->engine;
-	struct npu_pmu_bank *bank = engine->bank;
+	struct npu_bank *bank = engine->bank;
 
 	if (bank && (bank->refused || npu_counters_run_freely(bank)))
 		npu_charge_bank(bank, now);
@@ -360,7 +358,7 @@ static noinline void start_prepared(struct npu_pmu_device *dev, struct npu_pmu_j
  */
 void npu_pmu_job_prepare(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 
 	rcu_read_lock();
@@ -374,7 +372,7 @@ void npu_pmu_job_prepare(struct npu_pmu_job *job)
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_prepare);
 
-static __always_inline void start(struct npu_pmu_device *dev, struct npu_pmu_job *job, u64 now)
+static __always_inline void start(struct npu_device *dev, struct npu_pmu_job *job, u64 now)
 {
 	if (job->engine->job != job) {
 		note_start(dev, job, now);
@@ -393,7 +391,7 @@ static __always_inline void start(struct npu_pmu_device *dev, struct npu_pmu_job
  */
 void npu_pmu_job_start(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 	bool starts;
 
@@ -419,7 +417,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_start);
  */
 void npu_pmu_job_preempt(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 
 	rcu_read_lock();
@@ -434,7 +432,7 @@ void npu_pmu_job_preempt(struct npu_pmu_job *job)
 EXPORT_SYMBOL_GPL(npu_pmu_job_preempt);
 
 /* Returns whether the job has only now turned out to be running. */
-static bool interrupt(struct npu_pmu_device *dev, struct npu_pmu_job *job)
+static bool interrupt(struct npu_device *dev, struct npu_pmu_job *job)
 {
 	struct npu_engine *engine = job->engine;
 	bool starts = engine->job == job && (dev->preparing & engine->bit);
@@ -458,7 +456,7 @@ static bool interrupt(struct npu_pmu_device *dev, struct npu_pmu_job *job)
  */
 void npu_pmu_job_interrupt(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 	bool starts;
 
@@ -474,7 +472,7 @@ void npu_pmu_job_interrupt(struct npu_pmu_job *job)
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_interrupt);
 
-static void end_at_interrupt(struct npu_pmu_device *dev, struct npu_pmu_job *job,
+static void end_at_interrupt(struct npu_device *dev, struct npu_pmu_job *job,
 			     struct npu_pmu_job *next)
 {
 	struct npu_engine *engine = job->engine;
@@ -507,7 +505,7 @@ static void end_at_interrupt(struct npu_pmu_device *dev, struct npu_pmu_job *job
  */
 void npu_pmu_job_end_at_interrupt(struct npu_pmu_job *job, struct npu_pmu_job *next)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 
 	rcu_read_lock();
@@ -533,7 +531,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_end_at_interrupt);
  */
 void npu_pmu_job_add_time(struct npu_pmu_job *job, unsigned int engine, u64 busy_ns)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 
 	rcu_read_lock();
@@ -547,7 +545,7 @@ void npu_pmu_job_add_time(struct npu_pmu_job *job, unsigned int engine, u64 busy
 }
 EXPORT_SYMBOL_GPL(npu_pmu_job_add_time);
 
-static void discard(struct npu_pmu_device *dev, struct npu_pmu_job *job)
+static void discard(struct npu_device *dev, struct npu_pmu_job *job)
 {
 	struct npu_engine *engine = job->engine;
 
@@ -567,7 +565,7 @@ static void discard(struct npu_pmu_device *dev, struct npu_pmu_job *job)
  */
 void npu_pmu_job_discard(struct npu_pmu_job *job)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 
 	rcu_read_lock();
@@ -583,7 +581,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_job_discard);
 /* For a job that firmware counted, or that is not on its engine. */
 static noinline void finish_off_engine(struct npu_pmu_job *job, const struct npu_pmu_report *report)
 {
-	struct npu_pmu_device *dev = job->device;
+	struct npu_device *dev = job->device;
 	u64 now = ktime_get_ns(), unseen_ns = 0;
 
 	job->end_ns = now;
@@ -604,7 +602,7 @@ static noinline void finish_off_engine(struct npu_pmu_job *job, const struct npu
 	npu_charge_off_engine(job, unseen_ns, report ? report->counts : NULL);
 }
 
-static __always_inline void finish(struct npu_pmu_device *dev, struct npu_pmu_job *job, int status,
+static __always_inline void finish(struct npu_device *dev, struct npu_pmu_job *job, int status,
 				   const struct npu_pmu_report *report)
 {
 	struct npu_engine *engine = job->engine;
@@ -632,7 +630,7 @@ static __always_inline void finish(struct npu_pmu_device *dev, struct npu_pmu_jo
  */
 void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pmu_report *report)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 	bool submitted;
 
@@ -667,7 +665,7 @@ void npu_pmu_job_done(struct npu_pmu_job *job, int status)
 EXPORT_SYMBOL_GPL(npu_pmu_job_done);
 
 /* The driver holds none of these for us, so each is traced before the lock is dropped. */
-static void abort_list(struct npu_pmu_device *dev, struct list_head *jobs)
+static void abort_list(struct npu_device *dev, struct list_head *jobs)
 {
 	struct npu_pmu_job *job;
 	unsigned long flags;
@@ -686,7 +684,7 @@ static void abort_list(struct npu_pmu_device *dev, struct list_head *jobs)
 }
 
 /* For a device that can get no new job. */
-void npu_jobs_abort_all(struct npu_pmu_device *dev)
+void npu_jobs_abort_all(struct npu_device *dev)
 {
 	struct npu_context *ctx;
 

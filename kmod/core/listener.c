@@ -29,7 +29,7 @@ atomic64_t npu_listeners_generation = ATOMIC64_INIT(1);
 /* Call after a change in who watches or who may: running jobs' counters follow at once. */
 void npu_watchers_changed(void)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned long flags;
 
 	/* Fully ordered; pairs with the acquire in npu_audience_of(). */
@@ -55,7 +55,7 @@ static bool wants_counters(const struct npu_listener *listener)
 }
 
 static enum npu_pmu_demand listener_demand(const struct npu_request *request,
-					   const struct npu_pmu_device *dev)
+					   const struct npu_device *dev)
 {
 	const struct npu_listener *listener = container_of(request, struct npu_listener, request);
 
@@ -95,7 +95,7 @@ void npu_listener_remove(struct npu_listener *listener)
 	synchronize_rcu();
 }
 
-bool npu_listener_selects(const struct npu_listener *listener, const struct npu_pmu_device *dev)
+bool npu_listener_selects(const struct npu_listener *listener, const struct npu_device *dev)
 {
 	if (listener->last_serial &&
 	    (dev->serial > listener->last_serial || !test_bit(dev->number, listener->numbers)))
@@ -125,7 +125,7 @@ static bool passes_filter(const struct npu_listener *listener, const struct npu_
 }
 
 /* Moves @seat on to the next listener of such a context, or to the first if it has none. */
-static bool next_listener(struct npu_seat *seat, const struct npu_pmu_device *dev,
+static bool next_listener(struct npu_seat *seat, const struct npu_device *dev,
 			  const struct npu_owner *owner, const struct npu_lineage *lineage)
 {
 	struct npu_listener *listener = list_prepare_entry(seat->listener, &listeners, node);
@@ -143,7 +143,7 @@ static bool next_listener(struct npu_seat *seat, const struct npu_pmu_device *de
 }
 
 /* Nothing tells us when a cgroup that a rule names is removed, but the viewer's goes first. */
-static bool has_lapsed(const struct npu_pmu_device *dev, const struct npu_context *ctx)
+static bool has_lapsed(const struct npu_device *dev, const struct npu_context *ctx)
 {
 	const struct npu_seat *seat = ctx->audience.seats;
 
@@ -154,7 +154,7 @@ static bool has_lapsed(const struct npu_pmu_device *dev, const struct npu_contex
 	return false;
 }
 
-void npu_audience_update(struct npu_pmu_device *dev, struct npu_context *ctx, u64 generation)
+void npu_audience_update(struct npu_device *dev, struct npu_context *ctx, u64 generation)
 {
 	struct npu_audience *audience = &ctx->audience;
 	struct npu_seat seat = {};
@@ -180,7 +180,7 @@ void npu_audience_update(struct npu_pmu_device *dev, struct npu_context *ctx, u6
 }
 
 /* An audience that fills the seats is walked on from the last, so none is left out. */
-const struct npu_seat *npu_audience_past_seats(struct npu_pmu_device *dev, struct npu_context *ctx,
+const struct npu_seat *npu_audience_past_seats(struct npu_device *dev, struct npu_context *ctx,
 					       const struct npu_seat *last)
 {
 	struct npu_seat *extra = &ctx->audience.seats[NPU_NR_SEATS];
@@ -228,7 +228,7 @@ void npu_listeners_job_submitted(const struct npu_pmu_job *job)
 /* With no device yet, the answer is that for any. */
 static bool may_see_anywhere(const struct npu_listener *listener, const struct npu_owner *owner)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 
 	npu_for_each_device(dev)
 		if (npu_listener_selects(listener, dev) && npu_access(listener->viewer, dev, owner))
@@ -268,7 +268,7 @@ void npu_listeners_job_missed(const struct npu_pmu_job *job, struct task_struct 
 			seat.listener->ops->job_missed(seat.listener);
 }
 
-void npu_listeners_context(struct npu_pmu_device *dev, struct npu_context *ctx, bool begins)
+void npu_listeners_context(struct npu_device *dev, struct npu_context *ctx, bool begins)
 {
 	const struct npu_seat *seat;
 
@@ -276,7 +276,7 @@ void npu_listeners_context(struct npu_pmu_device *dev, struct npu_context *ctx, 
 		seat->listener->ops->context(seat->listener, dev, ctx, begins);
 }
 
-static bool has_job_for(struct npu_pmu_device *dev, struct npu_context *ctx, void *data)
+static bool has_job_for(struct npu_device *dev, struct npu_context *ctx, void *data)
 {
 	const struct npu_listener *listener = data;
 	struct npu_pmu_job *job;
@@ -297,7 +297,7 @@ static bool has_job_for(struct npu_pmu_device *dev, struct npu_context *ctx, voi
 /* Whether a job that the listener would take is still in flight. */
 bool npu_listener_awaits_jobs(struct npu_listener *listener)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned int number = 0;
 	bool found = false;
 

@@ -37,7 +37,7 @@ struct npu_listener_ops {
 			  const struct npu_name *name);
 	/* A job that it would have taken has no context, and will not be reported. */
 	void (*job_missed)(struct npu_listener *listener);
-	void (*context)(struct npu_listener *listener, const struct npu_pmu_device *dev,
+	void (*context)(struct npu_listener *listener, const struct npu_device *dev,
 			const struct npu_context *ctx, bool begins);
 	void (*sample)(struct npu_listener *listener, const struct npu_sample *sample);
 
@@ -101,7 +101,7 @@ void npu_listener_remove(struct npu_listener *listener);
 bool npu_listener_awaits_jobs(struct npu_listener *listener);
 void npu_watchers_changed(void);
 
-bool npu_listener_selects(const struct npu_listener *listener, const struct npu_pmu_device *dev);
+bool npu_listener_selects(const struct npu_listener *listener, const struct npu_device *dev);
 
 static __always_inline bool npu_listener_takes(const struct npu_listener *listener,
 					       const struct npu_pmu_job *job)
@@ -117,12 +117,11 @@ void npu_listeners_job_submitted(const struct npu_pmu_job *job);
 bool npu_listeners_ranges(struct npu_ranges *ranges);
 
 /* The rest run under npu_device_lock(). */
-void __cold npu_audience_update(struct npu_pmu_device *dev, struct npu_context *ctx,
-				u64 generation);
-const struct npu_seat *npu_audience_past_seats(struct npu_pmu_device *dev, struct npu_context *ctx,
+void __cold npu_audience_update(struct npu_device *dev, struct npu_context *ctx, u64 generation);
+const struct npu_seat *npu_audience_past_seats(struct npu_device *dev, struct npu_context *ctx,
 					       const struct npu_seat *last);
 
-static __always_inline const struct npu_audience *npu_audience_of(struct npu_pmu_device *dev,
+static __always_inline const struct npu_audience *npu_audience_of(struct npu_device *dev,
 								  struct npu_context *ctx)
 {
 	/* Pairs with npu_watchers_changed(): what is walked is at least this new. */
@@ -133,13 +132,13 @@ static __always_inline const struct npu_audience *npu_audience_of(struct npu_pmu
 	return &ctx->audience;
 }
 
-static __always_inline const struct npu_seat *npu_first_seat(struct npu_pmu_device *dev,
+static __always_inline const struct npu_seat *npu_first_seat(struct npu_device *dev,
 							     struct npu_context *ctx)
 {
 	return npu_audience_of(dev, ctx)->nr_seats ? ctx->audience.seats : NULL;
 }
 
-static __always_inline const struct npu_seat *npu_next_seat(struct npu_pmu_device *dev,
+static __always_inline const struct npu_seat *npu_next_seat(struct npu_device *dev,
 							    struct npu_context *ctx,
 							    const struct npu_seat *seat)
 {
@@ -156,7 +155,7 @@ static __always_inline const struct npu_seat *npu_next_seat(struct npu_pmu_devic
 #define npu_for_each_seat(seat, dev, ctx) \
 	for ((seat) = npu_first_seat(dev, ctx); (seat); (seat) = npu_next_seat(dev, ctx, seat))
 
-static __always_inline void npu_listeners_job_done(struct npu_pmu_device *dev,
+static __always_inline void npu_listeners_job_done(struct npu_device *dev,
 						   const struct npu_pmu_job *job)
 {
 	struct npu_context *ctx = job->context;
@@ -168,6 +167,6 @@ static __always_inline void npu_listeners_job_done(struct npu_pmu_device *dev,
 
 void npu_listeners_job_missed(const struct npu_pmu_job *job, struct task_struct *task,
 			      const struct npu_owner *owner);
-void npu_listeners_context(struct npu_pmu_device *dev, struct npu_context *ctx, bool begins);
+void npu_listeners_context(struct npu_device *dev, struct npu_context *ctx, bool begins);
 
 #endif /* _NPU_CORE_LISTENER_H */

@@ -56,7 +56,7 @@ void npu_meter_put(struct npu_meter *meter)
 }
 
 /* Adds the group's events on this bank to @events. Returns whether there are any. */
-static bool mark_events(const struct npu_pmu_bank *bank, const struct npu_group *group,
+static bool mark_events(const struct npu_bank *bank, const struct npu_group *group,
 			unsigned long *events)
 {
 	bool any = false;
@@ -76,7 +76,7 @@ static bool mark_events(const struct npu_pmu_bank *bank, const struct npu_group 
 	return any;
 }
 
-static bool fits_bank(const struct npu_pmu_bank *bank, const struct npu_group *group,
+static bool fits_bank(const struct npu_bank *bank, const struct npu_group *group,
 		      struct list_head *others)
 {
 	DECLARE_BITMAP(events, NPU_MAX_DEVICE_EVENTS) = {};
@@ -96,8 +96,8 @@ static bool fits_bank(const struct npu_pmu_bank *bank, const struct npu_group *g
 
 static bool fits_beside(const struct npu_group *group, struct list_head *others)
 {
-	struct npu_pmu_device *dev;
-	struct npu_pmu_bank *bank;
+	struct npu_device *dev;
+	struct npu_bank *bank;
 	bool fits = true;
 
 	rcu_read_lock();
@@ -116,7 +116,7 @@ bool npu_group_fits(const struct npu_group *group)
 	return fits_beside(group, &none);
 }
 
-static bool may_wait_on(const struct npu_pmu_bank *bank, const struct npu_group *group)
+static bool may_wait_on(const struct npu_bank *bank, const struct npu_group *group)
 {
 	DECLARE_BITMAP(events, NPU_MAX_DEVICE_EVENTS) = {};
 	unsigned int index;
@@ -132,8 +132,8 @@ static bool may_wait_on(const struct npu_pmu_bank *bank, const struct npu_group 
 /* Whether other events, a neighbour's jobs or a stock driver can keep it off the counters. */
 bool npu_group_may_wait(const struct npu_group *group)
 {
-	struct npu_pmu_device *dev;
-	struct npu_pmu_bank *bank;
+	struct npu_device *dev;
+	struct npu_bank *bank;
 	bool may_wait = false;
 
 	rcu_read_lock();
@@ -147,7 +147,7 @@ bool npu_group_may_wait(const struct npu_group *group)
 /* How many devices it could count on. Sets @bypassable if work can get past any of them. */
 static unsigned int count_devices(const struct npu_meter *meter, bool *bypassable)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned int count = 0;
 
 	*bypassable = false;
@@ -227,7 +227,7 @@ void npu_meter_disarm(struct npu_meter_link *link)
 	__this_cpu_dec(npu_nr_armed_meters);
 }
 
-static void set_attached(struct npu_meter *meter, struct npu_pmu_device *dev, bool attached)
+static void set_attached(struct npu_meter *meter, struct npu_device *dev, bool attached)
 {
 	unsigned long flags = npu_device_lock(dev);
 	u64 now;
@@ -245,12 +245,12 @@ static void set_attached(struct npu_meter *meter, struct npu_pmu_device *dev, bo
 }
 
 /* Makes the meter follow all that @dev does, if it does not yet. */
-void npu_meter_attach(struct npu_meter *meter, struct npu_pmu_device *dev)
+void npu_meter_attach(struct npu_meter *meter, struct npu_device *dev)
 {
 	set_attached(meter, dev, true);
 }
 
-void npu_meter_detach(struct npu_meter *meter, struct npu_pmu_device *dev)
+void npu_meter_detach(struct npu_meter *meter, struct npu_device *dev)
 {
 	set_attached(meter, dev, false);
 }

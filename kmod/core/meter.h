@@ -108,8 +108,8 @@ void npu_meter_put(struct npu_meter *meter);
 /* With interrupts off. */
 int npu_meter_arm(struct npu_meter_link *link, enum npu_meter_scope scope);
 void npu_meter_disarm(struct npu_meter_link *link);
-void npu_meter_attach(struct npu_meter *meter, struct npu_pmu_device *dev);
-void npu_meter_detach(struct npu_meter *meter, struct npu_pmu_device *dev);
+void npu_meter_attach(struct npu_meter *meter, struct npu_device *dev);
+void npu_meter_detach(struct npu_meter *meter, struct npu_device *dev);
 
 bool npu_group_fits(const struct npu_group *group);
 bool npu_group_may_wait(const struct npu_group *group);

@@ -24,7 +24,7 @@
 #define MAX_BACKGROUND_CLAIMS 48
 
 /* No party can fill the table, nor can its background readers use up its own room. */
-static bool add_claim(struct npu_pmu_bank *bank, const struct npu_claim *claim)
+static bool add_claim(struct npu_bank *bank, const struct npu_claim *claim)
 {
 	bool background = claim->rank == NPU_RANK_BACKGROUND;
 	u8 *held = &bank->claims_by_party[hash_64(claim->party, 5) * 2 + background];
@@ -38,7 +38,7 @@ static bool add_claim(struct npu_pmu_bank *bank, const struct npu_claim *claim)
 }
 
 /* Sets the bits of the claim's events. */
-static void mark_claim(const struct npu_pmu_bank *bank, const struct npu_claim *claim,
+static void mark_claim(const struct npu_bank *bank, const struct npu_claim *claim,
 		       unsigned long *events)
 {
 	unsigned int id;
@@ -55,7 +55,7 @@ static void mark_claim(const struct npu_pmu_bank *bank, const struct npu_claim *
 	}
 }
 
-void npu_mux_clear_claims(struct npu_pmu_bank *bank)
+void npu_mux_clear_claims(struct npu_bank *bank)
 {
 	unsigned int i;
 
@@ -66,7 +66,7 @@ void npu_mux_clear_claims(struct npu_pmu_bank *bank)
 }
 
 /* One party's claims of one rank on an event count as one. */
-void npu_mux_claim_event(struct npu_pmu_bank *bank, struct npu_bank_event *event, u64 party,
+void npu_mux_claim_event(struct npu_bank *bank, struct npu_bank_event *event, u64 party,
 			 enum npu_rank rank)
 {
 	const struct npu_claim claim = {
@@ -85,7 +85,7 @@ void npu_mux_claim_event(struct npu_pmu_bank *bank, struct npu_bank_event *event
 		event->last_claim = bank->nr_claims;
 }
 
-void npu_mux_claim_group(struct npu_pmu_bank *bank, const struct npu_group *group, u64 party,
+void npu_mux_claim_group(struct npu_bank *bank, const struct npu_group *group, u64 party,
 			 enum npu_rank rank)
 {
 	const struct npu_claim claim = { .group = group, .party = party, .rank = rank };
@@ -94,7 +94,7 @@ void npu_mux_claim_group(struct npu_pmu_bank *bank, const struct npu_group *grou
 }
 
 /* A rank whose events have all been served starts its next round. */
-static void start_rounds(const struct npu_pmu_bank *bank, unsigned long *served)
+static void start_rounds(const struct npu_bank *bank, unsigned long *served)
 {
 	unsigned long events[NPU_NR_RANKS][BITS_TO_LONGS(NPU_MAX_DEVICE_EVENTS)] = {};
 	DECLARE_BITMAP(earlier, NPU_MAX_DEVICE_EVENTS) = {};
@@ -122,7 +122,7 @@ static int compare_claims(const void *a, const void *b)
  * By rank; then by user, so that many claims win a user no more slices than one;
  * then those still waiting for their turn. Users and ties are drawn by lot.
  */
-static void order_claims(struct npu_pmu_bank *bank, const unsigned long *served)
+static void order_claims(struct npu_bank *bank, const unsigned long *served)
 {
 	u32 draw = prandom_u32_state(&bank->dev->random);
 	unsigned int i;
@@ -145,7 +145,7 @@ static void order_claims(struct npu_pmu_bank *bank, const unsigned long *served)
  * Tells apart the kinds of slice. A job's first goes by its name, or else by the
  * rough length of the job before it, which in a repeating pattern is as good.
  */
-static u32 slice_kind(struct npu_pmu_bank *bank)
+static u32 slice_kind(struct npu_bank *bank)
 {
 	struct npu_context *ctx = npu_bank_sole_context(bank);
 	u64 running = npu_bank_running(bank);
@@ -165,7 +165,7 @@ static u32 slice_kind(struct npu_pmu_bank *bank)
 	return jhash_2words(bits, ctx->last_job_ns >> (bits - 4), ctx->id);
 }
 
-static struct npu_round *find_round(struct npu_pmu_bank *bank, u32 kind)
+static struct npu_round *find_round(struct npu_bank *bank, u32 kind)
 {
 	struct npu_round *round;
 	unsigned int way;
@@ -182,7 +182,7 @@ static struct npu_round *find_round(struct npu_pmu_bank *bank, u32 kind)
 	return round;
 }
 
-static void rotate(struct npu_pmu_bank *bank, const struct npu_pmu_event *sampled)
+static void rotate(struct npu_bank *bank, const struct npu_pmu_event *sampled)
 {
 	unsigned long *served = find_round(bank, slice_kind(bank))->served;
 	DECLARE_BITMAP(chosen, NPU_MAX_DEVICE_EVENTS) = {};
@@ -207,7 +207,7 @@ static void rotate(struct npu_pmu_bank *bank, const struct npu_pmu_event *sample
  * Returns @sampled if it may have a counter, or NULL. It gives way to groups that
  * cannot rotate, and half of the time to other users.
  */
-const struct npu_pmu_event *npu_mux_leave_room(struct npu_pmu_bank *bank,
+const struct npu_pmu_event *npu_mux_leave_room(struct npu_bank *bank,
 					       const struct npu_pmu_event *sampled)
 {
 	bool yields = prandom_u32_state(&bank->dev->random) & 1;
@@ -223,7 +223,7 @@ const struct npu_pmu_event *npu_mux_leave_room(struct npu_pmu_bank *bank,
 }
 
 /* Programs the counters, with room for @sampled if any. Returns whether every event got one. */
-bool npu_mux_share(struct npu_pmu_bank *bank, const struct npu_pmu_event *sampled)
+bool npu_mux_share(struct npu_bank *bank, const struct npu_pmu_event *sampled)
 {
 	DECLARE_BITMAP(wanted, NPU_MAX_DEVICE_EVENTS) = {};
 	struct npu_bank_event *event;

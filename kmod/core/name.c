@@ -46,7 +46,7 @@ void npu_name_tell_listeners(const struct npu_pmu_job *job, const char *name)
 		.mark = "",
 		.key = siphash(job->name, sizeof(job->name), &context),
 	};
-	struct npu_pmu_device *dev = job->engine->dev;
+	struct npu_device *dev = job->engine->dev;
 	const struct npu_seat *seat;
 	unsigned long flags;
 

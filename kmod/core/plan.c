@@ -12,7 +12,7 @@
 
 /* The walk is inlined twice, so that @with_claims costs nothing where it is false. */
 struct walk {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 	bool with_claims;
 	/* Whether it takes in the listeners that start no counters here; and whether it met one. */
 	bool with_passive;
@@ -64,7 +64,7 @@ static __always_inline void ask_meter(struct walk *walk, const struct npu_meter 
 }
 
 /* Whether the device's own watchers need a counter for @event, which may be NULL, just now. */
-static bool device_needs(const struct npu_pmu_bank *bank, const struct npu_bank_event *event)
+static bool device_needs(const struct npu_bank *bank, const struct npu_bank_event *event)
 {
 	return npu_bank_running(bank) || (bank->dev->power == NPU_POWER_AWAKE && event &&
 					  (event->desc->flags & NPU_PMU_EVENT_WHILE_IDLE));
@@ -112,8 +112,8 @@ static __always_inline void ask_for_job(struct walk *walk, struct npu_pmu_job *j
 
 static __always_inline void ask_all(struct walk *walk)
 {
-	struct npu_pmu_bank *bank = walk->bank;
-	struct npu_pmu_device *dev = bank->dev;
+	struct npu_bank *bank = walk->bank;
+	struct npu_device *dev = bank->dev;
 	struct npu_listener *listener;
 	struct npu_engine *engine;
 	struct npu_meter *meter;
@@ -138,13 +138,13 @@ static __always_inline void ask_all(struct walk *walk)
 			ask_listener(walk, listener, false);
 }
 
-static __always_inline bool is_usable(const struct npu_pmu_bank *bank)
+static __always_inline bool is_usable(const struct npu_bank *bank)
 {
 	return bank->dev->power != NPU_POWER_SUSPENDED && !bank->dev->resetting &&
 	       bank->state == NPU_PMU_BANK_READY;
 }
 
-static __always_inline bool awaits_start(const struct npu_pmu_bank *bank)
+static __always_inline bool awaits_start(const struct npu_bank *bank)
 {
 	u64 running = npu_bank_running(bank);
 
@@ -152,7 +152,7 @@ static __always_inline bool awaits_start(const struct npu_pmu_bank *bank)
 }
 
 /* Returns whether the plan is for one slice only. */
-static noinline bool plan_contested(struct npu_pmu_bank *bank)
+static noinline bool plan_contested(struct npu_bank *bank)
 {
 	struct walk walk = { .bank = bank, .with_claims = true };
 	const struct npu_pmu_event *asked, *sampled;
@@ -172,7 +172,7 @@ static noinline bool plan_contested(struct npu_pmu_bank *bank)
 }
 
 /* After the counters are set: their events are wanted, and so known to be missed, but get none. */
-static noinline void add_passive(struct npu_pmu_bank *bank)
+static noinline void add_passive(struct npu_bank *bank)
 {
 	struct walk walk = { .bank = bank, .with_passive = true };
 
@@ -180,7 +180,7 @@ static noinline void add_passive(struct npu_pmu_bank *bank)
 	bank->watched |= !!bank->wanted;
 }
 
-void npu_plan_bank(struct npu_pmu_bank *bank, u64 now)
+void npu_plan_bank(struct npu_bank *bank, u64 now)
 {
 	struct walk walk = { .bank = bank };
 	bool brief = false;

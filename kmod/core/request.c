@@ -7,7 +7,7 @@ static LIST_HEAD(requests);
 /* The devices that want to be told. A list of its own, since perf's mutexes are held here. */
 static LIST_HEAD(devices);
 
-enum npu_pmu_demand npu_demand_of(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
+enum npu_pmu_demand npu_demand_of(const struct npu_viewer *viewer, const struct npu_device *dev,
 				  bool counts)
 {
 	u32 rights = npu_rights(viewer, dev);
@@ -18,7 +18,7 @@ enum npu_pmu_demand npu_demand_of(const struct npu_viewer *viewer, const struct 
 							     NPU_PMU_DEMAND_TIMES;
 }
 
-static void review(struct npu_pmu_device *dev)
+static void review(struct npu_device *dev)
 {
 	enum npu_pmu_demand demand = NPU_PMU_DEMAND_NONE;
 	struct npu_request *request;
@@ -38,7 +38,7 @@ static void review(struct npu_pmu_device *dev)
 /* Call after a change of policy. */
 void npu_requests_review(void)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 
 	mutex_lock(&requests_mutex);
 	list_for_each_entry(dev, &devices, request_node)
@@ -62,7 +62,7 @@ void npu_request_remove(struct npu_request *request)
 	npu_requests_review();
 }
 
-void npu_requests_join(struct npu_pmu_device *dev)
+void npu_requests_join(struct npu_device *dev)
 {
 	if (!dev->desc.set_demand)
 		return;
@@ -72,7 +72,7 @@ void npu_requests_join(struct npu_pmu_device *dev)
 	mutex_unlock(&requests_mutex);
 }
 
-void npu_requests_leave(struct npu_pmu_device *dev)
+void npu_requests_leave(struct npu_device *dev)
 {
 	if (!dev->desc.set_demand)
 		return;

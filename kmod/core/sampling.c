@@ -12,7 +12,7 @@
 /* Samples closer than this double the period, and ones four times as far apart halve it again. */
 #define MIN_INTERVAL_NS (100 * NSEC_PER_USEC)
 
-bool npu_bank_can_sample(const struct npu_pmu_bank *bank, unsigned int id)
+bool npu_bank_can_sample(const struct npu_bank *bank, unsigned int id)
 {
 	const struct npu_pmu_bank_ops *ops = bank->desc.ops;
 
@@ -20,7 +20,7 @@ bool npu_bank_can_sample(const struct npu_pmu_bank *bank, unsigned int id)
 	       bank->desc.nr_counters > 1 && npu_bank_index(bank, id) >= 0;
 }
 
-static bool samples(const struct npu_seat *seat, const struct npu_pmu_bank *bank,
+static bool samples(const struct npu_seat *seat, const struct npu_bank *bank,
 		    const struct npu_pmu_job *job)
 {
 	return seat->listener->sample_id && seat->sight == NPU_SEES_COUNTS &&
@@ -29,7 +29,7 @@ static bool samples(const struct npu_seat *seat, const struct npu_pmu_bank *bank
 }
 
 /* Draws a user, and then one of the events that it samples. Returns NULL if there is none. */
-const struct npu_pmu_event *npu_sampling_choose(struct npu_pmu_bank *bank)
+const struct npu_pmu_event *npu_sampling_choose(struct npu_bank *bank)
 {
 	struct npu_sampling *sampling = &bank->sampling;
 	u64 running = npu_bank_running(bank);
@@ -67,7 +67,7 @@ const struct npu_pmu_event *npu_sampling_choose(struct npu_pmu_bank *bank)
 	return sampling->event;
 }
 
-static u64 counter_mask(const struct npu_pmu_bank *bank)
+static u64 counter_mask(const struct npu_bank *bank)
 {
 	return GENMASK_ULL(bank->desc.width - 1, 0);
 }
@@ -77,7 +77,7 @@ static u64 period_of(const struct npu_sampling *sampling)
 	return max(sampling->period, sampling->state->least_period);
 }
 
-static void prime(struct npu_pmu_bank *bank)
+static void prime(struct npu_bank *bank)
 {
 	struct npu_sampling *sampling = &bank->sampling;
 	u64 period = period_of(sampling), mask = counter_mask(bank);
@@ -104,7 +104,7 @@ static struct npu_sampling_state *state_of(struct npu_context *ctx, unsigned int
 }
 
 /* Starts what was chosen, on a counter that is free. The registers must be usable. */
-void npu_sampling_start(struct npu_pmu_bank *bank, unsigned int slot)
+void npu_sampling_start(struct npu_bank *bank, unsigned int slot)
 {
 	struct npu_sampling *sampling = &bank->sampling;
 	struct npu_pmu_job *job = bank->dev->engines[__ffs64(npu_bank_running(bank))].job;
@@ -115,7 +115,7 @@ void npu_sampling_start(struct npu_pmu_bank *bank, unsigned int slot)
 	prime(bank);
 }
 
-void npu_sampling_read(struct npu_pmu_bank *bank, struct npu_sampling_reading *reading)
+void npu_sampling_read(struct npu_bank *bank, struct npu_sampling_reading *reading)
 {
 	const struct npu_pmu_bank_ops *ops = bank->desc.ops;
 	struct npu_sampling *sampling = &bank->sampling;
@@ -126,7 +126,7 @@ void npu_sampling_read(struct npu_pmu_bank *bank, struct npu_sampling_reading *r
 		reading->position = ops->position(bank->desc.data, sampling->job->engine->index);
 }
 
-static void take_sample(struct npu_pmu_bank *bank, u64 position)
+static void take_sample(struct npu_bank *bank, u64 position)
 {
 	struct npu_sampling *sampling = &bank->sampling;
 	struct npu_pmu_job *job = sampling->job;
@@ -147,7 +147,7 @@ static void take_sample(struct npu_pmu_bank *bank, u64 position)
 }
 
 /* For a reading that the counters were intact for. The registers must still be usable. */
-void npu_sampling_advance(struct npu_pmu_bank *bank, const struct npu_sampling_reading *reading)
+void npu_sampling_advance(struct npu_bank *bank, const struct npu_sampling_reading *reading)
 {
 	struct npu_sampling *sampling = &bank->sampling;
 	struct npu_sampling_state *state = sampling->state;

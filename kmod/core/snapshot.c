@@ -49,7 +49,7 @@ static void add_account(struct npu_snapshot *snapshot, enum npu_pmu_account_kind
 	       npu_sums_size(sight == NPU_SEES_COUNTS ? snapshot->nr_events : 0));
 }
 
-static bool add_context(struct npu_pmu_device *dev, struct npu_context *ctx, void *snapshot)
+static bool add_context(struct npu_device *dev, struct npu_context *ctx, void *snapshot)
 {
 	add_account(snapshot, NPU_PMU_ACCOUNT_CONTEXT, ctx, &ctx->totals);
 	return false;
@@ -57,7 +57,7 @@ static bool add_context(struct npu_pmu_device *dev, struct npu_context *ctx, voi
 
 static void fill_accounts(struct npu_snapshot *snapshot)
 {
-	struct npu_pmu_device *dev = snapshot->dev;
+	struct npu_device *dev = snapshot->dev;
 	struct npu_context *ctx;
 	unsigned long flags;
 	unsigned int i;
@@ -103,7 +103,7 @@ static void add_job(struct npu_snapshot *snapshot, const struct npu_pmu_job *job
 	memcpy(row->job.name, job->name, sizeof(row->job.name));
 }
 
-static bool add_jobs(struct npu_pmu_device *dev, struct npu_context *ctx, void *data)
+static bool add_jobs(struct npu_device *dev, struct npu_context *ctx, void *data)
 {
 	struct npu_snapshot *snapshot = data;
 	struct npu_engine *engine;
@@ -131,7 +131,7 @@ static bool add_jobs(struct npu_pmu_device *dev, struct npu_context *ctx, void *
 
 static void fill_jobs(struct npu_snapshot *snapshot)
 {
-	struct npu_pmu_device *dev = snapshot->dev;
+	struct npu_device *dev = snapshot->dev;
 	unsigned long flags = npu_device_lock(dev);
 
 	npu_catch_up_device(dev, ktime_get_ns());
@@ -173,7 +173,7 @@ static struct npu_snapshot *allocate(unsigned int capacity, unsigned int nr_even
 	return NULL;
 }
 
-static struct npu_snapshot *take(struct npu_pmu_device *dev, const struct npu_viewer *viewer,
+static struct npu_snapshot *take(struct npu_device *dev, const struct npu_viewer *viewer,
 				 unsigned int nr_events,
 				 void (*fill)(struct npu_snapshot *snapshot))
 {
@@ -195,13 +195,12 @@ static struct npu_snapshot *take(struct npu_pmu_device *dev, const struct npu_vi
 }
 
 /* All the accounts are of one instant. Returns NULL if memory is short. */
-struct npu_snapshot *npu_snapshot_accounts(struct npu_pmu_device *dev,
-					   const struct npu_viewer *viewer)
+struct npu_snapshot *npu_snapshot_accounts(struct npu_device *dev, const struct npu_viewer *viewer)
 {
 	return take(dev, viewer, READ_ONCE(dev->nr_events), fill_accounts);
 }
 
-struct npu_snapshot *npu_snapshot_jobs(struct npu_pmu_device *dev, const struct npu_viewer *viewer)
+struct npu_snapshot *npu_snapshot_jobs(struct npu_device *dev, const struct npu_viewer *viewer)
 {
 	return take(dev, viewer, 0, fill_jobs);
 }

@@ -29,7 +29,7 @@ struct npu_row {
 
 /* A copy of what one viewer may see of one device. */
 struct npu_snapshot {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	const struct npu_viewer *viewer;
 	u64 time_ns;
 	unsigned int nr_events;
@@ -44,9 +44,8 @@ struct npu_snapshot {
 };
 
 /* These may sleep. The caller keeps @dev and @viewer until the snapshot is freed. */
-struct npu_snapshot *npu_snapshot_accounts(struct npu_pmu_device *dev,
-					   const struct npu_viewer *viewer);
-struct npu_snapshot *npu_snapshot_jobs(struct npu_pmu_device *dev, const struct npu_viewer *viewer);
+struct npu_snapshot *npu_snapshot_accounts(struct npu_device *dev, const struct npu_viewer *viewer);
+struct npu_snapshot *npu_snapshot_jobs(struct npu_device *dev, const struct npu_viewer *viewer);
 void npu_snapshot_free(struct npu_snapshot *snapshot);
 
 #endif /* _NPU_CORE_SNAPSHOT_H */

@@ -9,9 +9,9 @@
 
 #define CREDIT_NS (10 * NSEC_PER_MSEC)
 
-static __always_inline u64 next_tick(struct npu_pmu_device *dev, u64 now)
+static __always_inline u64 next_tick(struct npu_device *dev, u64 now)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 	u64 next = NPU_NEVER;
 
 	if (!dev->running)
@@ -30,7 +30,7 @@ static __always_inline u64 next_tick(struct npu_pmu_device *dev, u64 now)
 }
 
 /* Never puts the timer off: short jobs on one engine would starve a long one on another. */
-static __always_inline void schedule_tick(struct npu_pmu_device *dev, u64 now)
+static __always_inline void schedule_tick(struct npu_device *dev, u64 now)
 {
 	u64 next = next_tick(dev, now);
 
@@ -44,22 +44,22 @@ static __always_inline void schedule_tick(struct npu_pmu_device *dev, u64 now)
 	}
 }
 
-void npu_replan_engine(struct npu_pmu_device *dev, struct npu_engine *engine, u64 now)
+void npu_replan_engine(struct npu_device *dev, struct npu_engine *engine, u64 now)
 {
 	if (engine->bank)
 		npu_plan_bank(engine->bank, now);
 	schedule_tick(dev, now);
 }
 
-void npu_replan_bank(struct npu_pmu_bank *bank, u64 now)
+void npu_replan_bank(struct npu_bank *bank, u64 now)
 {
 	npu_plan_bank(bank, now);
 	schedule_tick(bank->dev, now);
 }
 
-void npu_replan_device(struct npu_pmu_device *dev, u64 now)
+void npu_replan_device(struct npu_device *dev, u64 now)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	npu_for_each_bank(bank, dev)
 		npu_plan_bank(bank, now);
@@ -67,9 +67,9 @@ void npu_replan_device(struct npu_pmu_device *dev, u64 now)
 }
 
 /* Brings totals up to date. Counters that the back end has just refused must be tried again. */
-void npu_catch_up_device(struct npu_pmu_device *dev, u64 now)
+void npu_catch_up_device(struct npu_device *dev, u64 now)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	npu_charge_device(dev, now);
 	npu_for_each_bank(bank, dev)
@@ -78,7 +78,7 @@ void npu_catch_up_device(struct npu_pmu_device *dev, u64 now)
 }
 
 /* Brings totals and counters up to date with what is wanted now. */
-void npu_refresh_device(struct npu_pmu_device *dev)
+void npu_refresh_device(struct npu_device *dev)
 {
 	u64 now = ktime_get_ns();
 
@@ -88,10 +88,10 @@ void npu_refresh_device(struct npu_pmu_device *dev)
 
 static enum hrtimer_restart npu_tick(struct hrtimer *timer)
 {
-	struct npu_pmu_device *dev = container_of(timer, struct npu_pmu_device, tick);
+	struct npu_device *dev = container_of(timer, struct npu_device, tick);
 	unsigned long flags = npu_device_lock(dev);
 	u64 now = ktime_get_ns();
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	dev->tick_at = NPU_NEVER;
 	npu_charge_device(dev, now);
@@ -105,7 +105,7 @@ static enum hrtimer_restart npu_tick(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-void npu_tick_init(struct npu_pmu_device *dev)
+void npu_tick_init(struct npu_device *dev)
 {
 	dev->tick_at = NPU_NEVER;
 	hrtimer_setup(&dev->tick, npu_tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);

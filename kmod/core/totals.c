@@ -21,7 +21,7 @@ void npu_totals_destroy(struct npu_totals *totals)
 }
 
 /* Makes room for a new bank's events while the hooks go on. Under dev->mutex. */
-int npu_totals_grow(struct npu_pmu_device *dev, struct npu_totals *totals, unsigned int capacity)
+int npu_totals_grow(struct npu_device *dev, struct npu_totals *totals, unsigned int capacity)
 {
 	struct npu_totals other;
 
@@ -39,8 +39,7 @@ int npu_totals_grow(struct npu_pmu_device *dev, struct npu_totals *totals, unsig
 	return 0;
 }
 
-void npu_totals_add(struct npu_pmu_device *dev, struct npu_totals *to,
-		    const struct npu_totals *from)
+void npu_totals_add(struct npu_device *dev, struct npu_totals *to, const struct npu_totals *from)
 {
 	struct npu_sums *sums = to->sums;
 	unsigned int i;
@@ -57,19 +56,19 @@ void npu_totals_add(struct npu_pmu_device *dev, struct npu_totals *to,
 	}
 }
 
-void npu_totals_freeze(struct npu_pmu_device *dev)
+void npu_totals_freeze(struct npu_device *dev)
 {
 	lockdep_assert_held(&dev->mutex);
 
 	dev->open_snapshot = ++dev->nr_snapshots;
 }
 
-void npu_totals_thaw(struct npu_pmu_device *dev)
+void npu_totals_thaw(struct npu_device *dev)
 {
 	dev->open_snapshot = 0;
 }
 
-void npu_totals_save(struct npu_pmu_device *dev, struct npu_totals *totals)
+void npu_totals_save(struct npu_device *dev, struct npu_totals *totals)
 {
 	if (totals->saved_for == dev->open_snapshot)
 		return;
@@ -78,8 +77,7 @@ void npu_totals_save(struct npu_pmu_device *dev, struct npu_totals *totals)
 }
 
 /* The sums as they were at the last freeze. */
-const struct npu_sums *npu_totals_frozen(struct npu_pmu_device *dev,
-					 const struct npu_totals *totals)
+const struct npu_sums *npu_totals_frozen(struct npu_device *dev, const struct npu_totals *totals)
 {
 	return totals->saved_for == dev->nr_snapshots ? totals->saved : totals->sums;
 }

@@ -4,7 +4,7 @@
 
 #include <linux/types.h>
 
-struct npu_pmu_device;
+struct npu_device;
 
 /* A raw count, the device time it was wanted for, and the time it was on a counter. */
 struct npu_count {
@@ -40,16 +40,14 @@ static inline size_t npu_sums_size(unsigned int nr_counts)
 }
 
 /* One snapshot at a time: hold dev->mutex from freeze to thaw. */
-void npu_totals_freeze(struct npu_pmu_device *dev);
-void npu_totals_thaw(struct npu_pmu_device *dev);
-const struct npu_sums *npu_totals_frozen(struct npu_pmu_device *dev,
-					 const struct npu_totals *totals);
-void __cold npu_totals_save(struct npu_pmu_device *dev, struct npu_totals *totals);
+void npu_totals_freeze(struct npu_device *dev);
+void npu_totals_thaw(struct npu_device *dev);
+const struct npu_sums *npu_totals_frozen(struct npu_device *dev, const struct npu_totals *totals);
+void __cold npu_totals_save(struct npu_device *dev, struct npu_totals *totals);
 
 int npu_totals_init(struct npu_totals *totals, unsigned int capacity);
 void npu_totals_destroy(struct npu_totals *totals);
-int npu_totals_grow(struct npu_pmu_device *dev, struct npu_totals *totals, unsigned int capacity);
-void npu_totals_add(struct npu_pmu_device *dev, struct npu_totals *to,
-		    const struct npu_totals *from);
+int npu_totals_grow(struct npu_device *dev, struct npu_totals *totals, unsigned int capacity);
+void npu_totals_add(struct npu_device *dev, struct npu_totals *to, const struct npu_totals *from);
 
 #endif /* _NPU_CORE_TOTALS_H */

@@ -92,13 +92,13 @@ TRACE_EVENT(npu_job_done,
 
 /* The job fields are 0 unless exactly one job is running on the bank. */
 TRACE_EVENT(npu_counter_overflow,
-	TP_PROTO(const struct npu_pmu_bank *bank, unsigned int counter),
+	TP_PROTO(const struct npu_bank *bank, unsigned int counter),
 	TP_ARGS(bank, counter),
 	TP_STRUCT__entry(NPU_JOB_FIELDS
 			 __field(u32, counter)
 			 __array(char, event, NPU_PMU_EVENT_NAME_SIZE)),
 	TP_fast_assign(
-		const struct npu_pmu_device *dev = bank->dev;
+		const struct npu_device *dev = bank->dev;
 		u64 running = npu_bank_running(bank);
 
 		memset_startat(__entry, 0, context);

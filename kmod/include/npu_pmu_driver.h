@@ -227,7 +227,7 @@ struct npu_pmu_report {
  * private to npu-pmu.
  */
 struct npu_pmu_job {
-	struct npu_pmu_device *device;
+	struct npu_device *device;
 	struct npu_engine *engine;
 	struct npu_context *context;
 	struct list_head node;

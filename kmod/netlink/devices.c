@@ -10,7 +10,7 @@ static const char *const job_event_descriptions[] = {
 	[NPU_PMU_EVENT_QUEUE_NS] = "Time that jobs waited for an engine",
 };
 
-static int put_identity(struct sk_buff *skb, const struct npu_pmu_device *dev)
+static int put_identity(struct sk_buff *skb, const struct npu_device *dev)
 {
 	return nla_put_u32(skb, NPU_PMU_A_DEVICE, dev->number) ||
 	       npu_put_u64(skb, NPU_PMU_A_SERIAL, dev->serial) ||
@@ -35,7 +35,7 @@ static int put_bank(struct sk_buff *skb, const struct npu_pmu_bank_desc *bank)
 	return npu_end_nest(skb, nest, failed);
 }
 
-static unsigned int count_engines(struct npu_pmu_device *dev)
+static unsigned int count_engines(struct npu_device *dev)
 {
 	unsigned long flags = npu_device_lock(dev);
 	unsigned int nr_engines = dev->nr_engines;
@@ -45,9 +45,9 @@ static unsigned int count_engines(struct npu_pmu_device *dev)
 }
 
 /* Under RCU. */
-static u32 device_flags(struct npu_pmu_device *dev)
+static u32 device_flags(struct npu_device *dev)
 {
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 
 	npu_for_each_bank(bank, dev)
 		if (bank->owner)
@@ -58,10 +58,10 @@ static u32 device_flags(struct npu_pmu_device *dev)
 static int fill_device(struct sk_buff *skb, struct npu_dump *dump)
 {
 	void *header = npu_dump_begin_message(skb, dump);
-	struct npu_pmu_device *dev = dump->dev;
+	struct npu_device *dev = dump->dev;
 	unsigned int i, nr_engines = count_engines(dev);
 	bool suspended = READ_ONCE(dev->power) == NPU_POWER_SUSPENDED;
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 	bool failed;
 
 	rcu_read_lock();
@@ -89,10 +89,10 @@ int npu_dump_devices(struct sk_buff *skb, struct netlink_callback *cb)
 }
 
 /* Under RCU, which keeps the banks and their descriptions. */
-static int put_event(struct sk_buff *skb, struct npu_pmu_device *dev, const struct npu_event *event)
+static int put_event(struct sk_buff *skb, struct npu_device *dev, const struct npu_event *event)
 {
 	const char *description = "";
-	struct npu_pmu_bank *bank;
+	struct npu_bank *bank;
 	u64 engines = 0;
 	u32 flags = 0;
 	int index;

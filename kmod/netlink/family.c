@@ -83,7 +83,7 @@ static int end_dump(struct netlink_callback *cb)
 
 static unsigned int largest_message(void)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned int size = 0;
 
 	rcu_read_lock();

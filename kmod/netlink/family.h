@@ -14,7 +14,7 @@ struct npu_dump {
 	unsigned int only;
 
 	/* The device that it has got to, with a reference, and the place within that. */
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	unsigned int last_number;
 	struct npu_snapshot *snapshot;
 	u64 place;

@@ -55,7 +55,7 @@ int npu_dump_watchers(struct sk_buff *skb, struct netlink_callback *cb)
 }
 
 /* Returns an enum npu_pmu_refusal, or -ESRCH. The viewer is the current task. */
-static int judge_process(const struct npu_viewer *viewer, const struct npu_pmu_device *dev, u32 pid)
+static int judge_process(const struct npu_viewer *viewer, const struct npu_device *dev, u32 pid)
 {
 	struct npu_owner owner = {};
 	struct task_struct *task;
@@ -92,7 +92,7 @@ static size_t tenant_size(const struct npu_viewer *viewer, const char *tenant)
 
 /* Under npu_policy_mutex. @refusal is negative if no process was asked about. */
 static int put_rights(struct sk_buff *skb, const struct npu_viewer *viewer,
-		      const struct npu_pmu_device *dev, int refusal)
+		      const struct npu_device *dev, int refusal)
 {
 	u32 flags = (viewer->privileged ? NPU_PMU_VIEWER_PRIVILEGED : 0) |
 		    (viewer->admin ? NPU_PMU_VIEWER_ADMIN : 0);
@@ -122,8 +122,8 @@ static int put_rights(struct sk_buff *skb, const struct npu_viewer *viewer,
 	return 0;
 }
 
-static int reply_rights(const struct npu_viewer *viewer, const struct npu_pmu_device *dev,
-			int refusal, struct genl_info *info)
+static int reply_rights(const struct npu_viewer *viewer, const struct npu_device *dev, int refusal,
+			struct genl_info *info)
 {
 	size_t size = NLMSG_DEFAULT_SIZE;
 	unsigned int place = 0;
@@ -154,7 +154,7 @@ static int reply_rights(const struct npu_viewer *viewer, const struct npu_pmu_de
 int npu_get_rights(const struct npu_viewer *viewer, struct genl_info *info)
 {
 	struct nlattr *number = info->attrs[NPU_PMU_A_DEVICE], *pid = info->attrs[NPU_PMU_A_PID];
-	struct npu_pmu_device *dev = number ? npu_device_get(nla_get_u32(number)) : NULL;
+	struct npu_device *dev = number ? npu_device_get(nla_get_u32(number)) : NULL;
 	int refusal, err = -ESRCH;
 
 	if (number && !dev) {

@@ -137,7 +137,7 @@ static bool has_rights(u32 held, u32 one_of, unsigned int id)
 static int check_rights(const struct npu_viewer *viewer, const struct npu_selector *selector,
 			u32 one_of, unsigned int id)
 {
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	bool allowed;
 
 	rcu_read_lock();
@@ -180,7 +180,7 @@ static int start_meter(struct npu_account *account, struct perf_event *event,
 }
 
 static enum npu_pmu_demand account_demand(const struct npu_request *request,
-					  const struct npu_pmu_device *dev)
+					  const struct npu_device *dev)
 {
 	const struct npu_account *account = container_of(request, struct npu_account, request);
 

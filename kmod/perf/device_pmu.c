@@ -31,7 +31,7 @@ struct device_pmu {
 struct device_event {
 	struct perf_event *event;
 	struct npu_account *account;
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 	struct list_head leaving_node;
 };
 
@@ -67,7 +67,7 @@ static void device_event_destroy(struct perf_event *event)
 	kfree(state);
 }
 
-static struct npu_account *open_account(struct perf_event *event, struct npu_pmu_device *dev)
+static struct npu_account *open_account(struct perf_event *event, struct npu_device *dev)
 {
 	struct npu_selector selector = { .serial = dev->serial };
 	bool offered;
@@ -173,7 +173,7 @@ static void device_pmu_disable(struct pmu *pmu)
 static void device_event_read(struct perf_event *event)
 {
 	struct device_event *state = event->pmu_private;
-	struct npu_pmu_device *dev = state->dev;
+	struct npu_device *dev = state->dev;
 	unsigned long flags;
 
 	npu_publish_times(state->account, event);
@@ -202,8 +202,7 @@ static DEVICE_ATTR_RO(cpumask);
 /* Both are empty while no device has the number. */
 static ssize_t show_identity(struct device *pmu_dev, bool path, char *buf)
 {
-	struct npu_pmu_device *dev =
-		npu_device_get(to_device_pmu(dev_get_drvdata(pmu_dev))->number);
+	struct npu_device *dev = npu_device_get(to_device_pmu(dev_get_drvdata(pmu_dev))->number);
 	ssize_t length;
 
 	if (!dev)
@@ -281,7 +280,7 @@ static int create_pmu(unsigned int number)
 static int device_changed(struct notifier_block *block, unsigned long change, void *data)
 {
 	DECLARE_BITMAP(ids, NPU_MAX_EVENT_IDS) = {};
-	struct npu_pmu_device *dev = data;
+	struct npu_device *dev = data;
 	int err;
 
 	if (!device_pmus[dev->number]) {

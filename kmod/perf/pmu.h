@@ -72,7 +72,7 @@ struct npu_event_files {
 void npu_event_files_init(struct npu_event_files *files, struct pmu *pmu);
 int npu_event_files_set(struct npu_event_files *files, const unsigned long *ids, bool plain_cycles);
 void npu_event_files_clear(struct npu_event_files *files);
-void npu_mark_offered(struct npu_pmu_device *dev, unsigned long *ids);
+void npu_mark_offered(struct npu_device *dev, unsigned long *ids);
 
 /* perf calls start and stop only to retune sampling, which sampler.c does for itself. */
 static inline void npu_pmu_nop(struct perf_event *event, int flags)

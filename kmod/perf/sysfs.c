@@ -150,7 +150,7 @@ void npu_event_files_clear(struct npu_event_files *files)
 }
 
 /* Sets the bits of the events that @dev offers. */
-void npu_mark_offered(struct npu_pmu_device *dev, unsigned long *ids)
+void npu_mark_offered(struct npu_device *dev, unsigned long *ids)
 {
 	unsigned int id;
 

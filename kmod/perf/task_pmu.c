@@ -26,7 +26,7 @@ static int select_devices(u64 config, struct npu_selector *selector)
 	unsigned int number = FIELD_GET(NPU_CONFIG_DEV, config);
 	unsigned int id = FIELD_GET(NPU_CONFIG_EVENT, config);
 	bool found = false, offered = false;
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 
 	selector->class = FIELD_GET(NPU_CONFIG_CLASS, config);
 	if (selector->class > NPU_PMU_CLASS_GPU)
@@ -164,7 +164,7 @@ static struct pmu task_pmu = {
 static int update_event_files(void)
 {
 	DECLARE_BITMAP(ids, NPU_MAX_EVENT_IDS) = {};
-	struct npu_pmu_device *dev;
+	struct npu_device *dev;
 
 	bitmap_set(ids, NPU_PMU_EVENT_JOBS, NPU_NR_JOB_EVENTS);
 	npu_for_each_device(dev)
