@@ -123,6 +123,8 @@ enum npupmu_valid {
 	NPUPMU_HAS_LOAD = 1 << 21,
 	NPUPMU_HAS_RESUMES = 1 << 22,
 	NPUPMU_HAS_CYCLES = 1 << 23,
+	/* A job shared counters with its context's other jobs, and has an equal part of those. */
+	NPUPMU_HAS_DIVIDED_COUNTS = 1 << 24,
 };
 
 /* Sizes include the NUL, which is always there. */

@@ -344,7 +344,7 @@ enum npu_pmu_job_flags {
 	/* The device has no queue times, so queue_ns is unknown. */
 	NPU_PMU_JOB_NO_QUEUE_TIME = 1 << 0,
 	/* It shared counters with its context's other jobs, and has an equal part of those counts. */
-	NPU_PMU_JOB_DIVIDED_COUNTS = 1 << 7,
+	NPU_PMU_JOB_DIVIDED_COUNTS = 1 << 1,
 };
 
 /* A finished job. The variable part is struct npu_pmu_count[nr_counts]. */

@@ -158,6 +158,8 @@ static __attribute__((noinline)) void copy_job_with_gaps(struct npupmu_job *to,
 		to->valid &= ~NPUPMU_HAS_START;
 	if (from->flags & NPU_PMU_JOB_NO_QUEUE_TIME)
 		to->valid &= ~NPUPMU_HAS_QUEUE;
+	if (from->flags & NPU_PMU_JOB_DIVIDED_COUNTS)
+		to->valid |= NPUPMU_HAS_DIVIDED_COUNTS;
 	if (!from->tid)
 		to->valid &= ~NPUPMU_HAS_TID;
 }

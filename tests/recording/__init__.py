@@ -109,7 +109,7 @@ class Script:
 
     def job(self, context, submit, busy, queue=0, name="", engine=0, tid=None, status=0,
             started=True, stack=(), flags=0, id=None, samples=(), lost=False, verb=("job",),
-            span=None, **counts):
+            span=None, divided=False, **counts):
         """Add jobs in the order in which they end. Returns the job's end.
 
         A stack is outermost first, of functions or of (function, module, file, line, address).
@@ -133,7 +133,7 @@ class Script:
             self.lost(jobs=1)
             return end
         frames = [(frame,) if isinstance(frame, (str, bytes)) else frame for frame in stack]
-        valid = (HAS_TID | HAS_BUSY | HAS_ENGINE | HAS_START * started |
+        valid = (HAS_TID | HAS_BUSY | HAS_ENGINE | HAS_START * started | divided << 24 |
                  HAS_QUEUE * (not owner["flags"] & NO_QUEUE_TIME))
         self.add(*verb, context, id, valid, flags, status, engine, tid or owner["pid"], name,
                  submit, start, end, busy, queue, inside["id"], inside["jobs"] - 1,

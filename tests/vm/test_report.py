@@ -38,6 +38,12 @@ class Figures(ReportCase):
             self.assertEqual(tuple(map(int, pick(table[row.get("name", "")], keys + " cycles"))),
                              (*expected, cycles))
 
+    def test_counts_that_jobs_shared_are_called_estimates(self):
+        jobs = [("alone", 1000, {"cycles": 10}), ("beside", 1000, {"cycles": 5, "divided": True})]
+        self.assertNotIn("divided", self.json(self.save(serial(jobs[:1])))["warnings"])
+        self.assertIn("estimates for 1 job ",
+                      self.json(self.save(serial(jobs)))["warnings"]["divided"])
+
     def test_no_verdict_comes_from_a_failed_job(self):
         def save(error):
             counts = {"cycles": 1000, "mem_stall_cycles": 900}

@@ -58,6 +58,7 @@ void sums_add(struct sums *sums, const struct recording_job *recorded)
 	sums->calls++;
 	faults_add(&sums->faults, job);
 	sums->unmeasured += !is_timed(job) || (missed && !counted);
+	sums->divided += !!(job->valid & NPUPMU_HAS_DIVIDED_COUNTS);
 	sums->inexact |= recorded->context->device->device.timing != NPUPMU_TIMING_EXACT;
 	if (is_timed(job)) {
 		sums->timed++;
@@ -81,6 +82,7 @@ void sums_merge(struct sums *sums, const struct sums *other)
 	sums->calls += other->calls;
 	faults_merge(&sums->faults, &other->faults);
 	sums->unmeasured += other->unmeasured;
+	sums->divided += other->divided;
 	sums->inexact |= other->inexact;
 	sums->timed += other->timed;
 	sums->busy_ns += other->busy_ns;

@@ -19,6 +19,8 @@ struct sums {
 	struct faults faults;
 	/* Jobs that never ran or have no busy time, or for which no wanted event was counted. */
 	uint64_t unmeasured;
+	/* Jobs with an equal part of counts that they shared. */
+	uint64_t divided;
 	/* Each time is the sum over the jobs that have one, and those are counted. */
 	uint64_t timed, busy_ns, queued, queue_ns;
 	/* Some times are from a device that does not know them exactly. */

@@ -63,6 +63,11 @@ static void note_counts(struct summary *summary)
 	if (partial)
 		warn(summary, "estimated",
 		     "some events were counted only part of the time, and are scaled up");
+	if (total->divided)
+		warn(summary, "divided",
+		     "counts are estimates for %" PRIu64
+		     " job%s that shared counters with the same context's other jobs; the total is exact",
+		     total->divided, plural(total->divided));
 	if (total->unmeasured)
 		warn(summary, "unmeasured",
 		     "the time or every count is missing for %" PRIu64 " job%s", total->unmeasured,
