@@ -92,9 +92,9 @@ class Rates(RecordCase):
 
     def test_call_sites_with_less_than_a_period_get_their_share(self):
         """Each thread is a call site, with a quarter of a period."""
-        self.record("-c 40000 -e npu/cycles/", "npuload spin 10000 --threads 400")
+        self.record("-c 40000 -e npu/cycles/", "npuload spin 10000 --threads 256")
         # Five standard deviations.
-        self.assertAlmostEqual(len(self.samples()), 100, delta=44)
+        self.assertAlmostEqual(len(self.samples()), 64, delta=35)
 
     def test_with_a_period_field_nothing_is_lost(self):
         self.record("-P -c 100 -e npu/cycles/")

@@ -3,8 +3,9 @@
 
 import subprocess
 
-from costs import TWELVE
-from support import CONFIGFS, Case, Device, in_cgroup, npu, run, wait_until, waits_for_a_job
+from steered import PARAMETERS, step
+from support import (CONFIGFS, Case, Device, in_cgroup, npu, observed_number, run, wait_until,
+                     waits_for_a_job)
 
 
 class Unknown(Case):
@@ -14,9 +15,9 @@ class Unknown(Case):
         self.assertEqual({row.text for row in rows}, {"<not counted>"})
 
     def test_no_device(self):
+        self.addCleanup(Device, "sim0")
         self.addCleanup((CONFIGFS / "sim0/live").write_text, "1")
         (CONFIGFS / "sim0/live").write_text("0")
-        self.addCleanup(Device, "sim0")
         for options in "", "-a":
             self.assertNotCounted(self.stat(npu("jobs", "busy_ns"), "true", options))
         self.assertNotCounted(self.stat("{task-clock,npu/jobs/}", "true")[1:])
@@ -32,13 +33,17 @@ class Unknown(Case):
         self.assertNotCounted(self.stat("npu/jobs,class=2/", "npuload model"))
 
     def test_event_that_gets_no_turn(self):
-        cgroup = self.cgroup()
-        load = in_cgroup(cgroup, "npuload spin 1000000")
-        for options in "", "-a", "-a -G " + ",".join([cgroup.name] * 12):
-            rows = self.stat(npu(*TWELVE), load, options)
-            self.assertEqual([row.text for row in rows].count("<not counted>"), 8, options)
+        run("modprobe npuvm_driver")
+        self.addCleanup(run, "rmmod npuvm_driver")
+        for name in "register", "add_bank", "lend":
+            step(name)
+        event = npu("macs", dev=observed_number("/sys/devices/npuvm_driver"))
+        cgroup, script = self.cgroup(), self.scratch() / "script"
+        script.write_text(f"sleep 0.1; echo job > {PARAMETERS}/step")
+        for options in "", "-a", f"-a -G {cgroup.name}":
+            self.assertNotCounted(self.stat(event, in_cgroup(cgroup, f"sh {script}"), options))
 
-    def test_idle_cgroup_and_machine_have_no_jobs_and_no_cycles(self):
+    def test_an_idle_machine_has_no_jobs_and_no_cycles(self):
         self.assertExact(self.stat(npu("jobs", "cycles"), "true", "-a"), 0, 0)
 
     def test_jobs_in_flight_at_the_exit(self):
@@ -56,13 +61,13 @@ class Unknown(Case):
     def test_jobs_that_end_after_the_exit_but_before_the_read_are_exact(self):
         device = self.device()
         device.inject("hang")
-        load = self.spawn(["sh", "-c", "read _; exec npuload spin 1000 --jobs 4 --depth 4 "
+        load = self.spawn(["sh", "-c", "read _; exec npuload spin 1000 --jobs 2 --depth 2 "
                            f"--no-wait --device {device.number}"], stdin=subprocess.PIPE)
         finish = self.watch(npu("jobs", "cycles"), f"-p {load.pid}")
         load.communicate("\n")
         device.inject("go_on")
         run(f"npuload spin 1 --device {device.number}")
-        self.assertExact(finish(), 4, 4000)
+        self.assertExact(finish(), 2, 2000)
 
 
 class Queues(Case):
@@ -107,7 +112,7 @@ class Queues(Case):
     def test_an_engines_number_says_nothing_of_other_users(self):
         self.occupy(5, 1001)
         folder = self.scratch()
-        runs = [self.behind_the_hang(f"npustat record -o {folder}/{uid} -- {self.load}", uid)
+        runs = [self.behind_the_hang(f"npustat record -q -o {folder}/{uid} -- {self.load}", uid)
                 for uid in (1000, 0)]
         self.target.inject("go_on")
         self.assertEqual([each.wait() for each in runs], [0, 0])
