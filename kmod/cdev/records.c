@@ -141,7 +141,7 @@ static bool is_recent(const struct npu_reader *reader, const struct npu_name *na
 	return false;
 }
 
-static void job_named(struct npu_listener *listener, const struct npu_pmu_job *job,
+static bool job_named(struct npu_listener *listener, const struct npu_pmu_job *job,
 		      const struct npu_name *name)
 {
 	struct npu_reader *reader = npu_reader_of(listener);
@@ -149,7 +149,7 @@ static void job_named(struct npu_listener *listener, const struct npu_pmu_job *j
 	struct npu_pmu_record_name *record = NULL;
 
 	if (!npu_reader_wants(reader, NPU_PMU_RECORD_JOB) || !npu_reader_takes_whole(reader, size))
-		return;
+		return false;
 
 	raw_spin_lock(&reader->ring.lock);
 	if (npu_listener_takes(listener, job) && !is_recent(reader, name))
@@ -168,6 +168,7 @@ static void job_named(struct npu_listener *listener, const struct npu_pmu_job *j
 		reader->oldest_name = (reader->oldest_name + 1) % NPU_PMU_RECENT_NAMES;
 	}
 	raw_spin_unlock(&reader->ring.lock);
+	return true;
 }
 
 static void job_missed(struct npu_listener *listener)

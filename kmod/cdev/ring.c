@@ -81,7 +81,8 @@ void *npu_ring_reserve(struct npu_ring *ring, enum npu_pmu_record_type type, siz
 	lockdep_assert_held(&ring->lock);
 
 	/* Anyone in sight can cause these much faster than jobs. */
-	if ((!yields || npu_ring_used(ring) <= ring->size / 2) && report_losses(ring))
+	if ((!yields || npu_ring_used(ring) + min(size, ring->size / 4) <= ring->size / 2) &&
+	    report_losses(ring))
 		record = try_reserve(ring, type, fixed_size, size);
 	if (record)
 		return record;

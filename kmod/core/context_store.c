@@ -14,6 +14,9 @@
 #define MAX_EXITED  1024
 #define FAIR_EXITED 128
 
+/* In one run of the worker. A user can end contexts faster than that, and must not outrun it. */
+#define MAX_SEARCHES 1024
+
 static void free_context(struct npu_context *ctx)
 {
 	if (ctx->owner.cgroup)
@@ -117,12 +120,15 @@ static void fold(struct npu_device *dev, struct npu_totals *into, struct npu_con
 	free_context(ctx);
 }
 
-static void add_to_exited(struct npu_device *dev, struct npu_context *ctx)
+/* An origin in a user namespace takes a search of all processes, and one of @searches. */
+static void add_to_exited(struct npu_device *dev, struct npu_context *ctx, int *searches)
 {
-	const struct npu_origin *origin = npu_origin_of(&ctx->owner);
 	struct npu_contexts *contexts = &dev->contexts;
+	const struct npu_origin *origin = NULL;
 	struct npu_context *other;
 
+	if (ctx->owner.user_ns == &init_user_ns || --*searches >= 0)
+		origin = npu_origin_of(&ctx->owner);
 	if (!origin) {
 		fold(dev, &contexts->forgotten, ctx);
 		return;
@@ -151,6 +157,7 @@ static void add_to_exited(struct npu_device *dev, struct npu_context *ctx)
 static void retire(struct work_struct *work)
 {
 	struct npu_device *dev = container_of(work, typeof(*dev), contexts.retire_work);
+	int searches = MAX_SEARCHES;
 	struct npu_context *ctx, *next;
 	LIST_HEAD(retired);
 
@@ -163,7 +170,7 @@ static void retire(struct work_struct *work)
 		raw_spin_lock_irq(&dev->lock);
 		list_del(&ctx->node);
 		raw_spin_unlock_irq(&dev->lock);
-		add_to_exited(dev, ctx);
+		add_to_exited(dev, ctx, &searches);
 		cond_resched();
 	}
 	mutex_unlock(&dev->mutex);

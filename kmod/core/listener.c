@@ -13,9 +13,6 @@
 #include "core/charge.h"
 #include "core/listener.h"
 
-/* Bounds what a user's own readers add to a hook, which may run with preemption off. */
-#define MAX_PLAIN_STACKS 8
-
 /* In an audience's generation, so that it never looks current: a seat may have to be given up. */
 #define MAY_LAPSE BIT_ULL(63)
 
@@ -214,7 +211,7 @@ void npu_listeners_job_submitted(const struct npu_pmu_job *job)
 		with_stack = mappings && listener->stack_size &&
 			     npu_may_see_stack(listener->viewer, job->device, &ctx->owner);
 		if (with_stack && !listener->viewer->privileged)
-			with_stack = nr_plain++ < MAX_PLAIN_STACKS;
+			with_stack = nr_plain++ < NPU_MAX_PLAIN_COPIES;
 		/* Also if it does not take this job, since it may take the next. */
 		if (with_stack && stale)
 			told &= listener->ops->mappings(listener, ctx);

@@ -6,6 +6,9 @@
 
 #include "core/request.h"
 
+/* Unprivileged readers that get a job's stack, or its long name. It bounds the time in a hook. */
+#define NPU_MAX_PLAIN_COPIES 8
+
 struct npu_listener;
 struct npu_name;
 
@@ -32,8 +35,8 @@ struct npu_listener_ops {
 	/* For any job of its contexts: it asks npu_listener_takes() under its own lock. */
 	void (*job_done)(struct npu_listener *listener, const struct npu_pmu_job *job,
 			 enum npu_sight sight);
-	/* Likewise, when one is submitted whose name had to be shortened. */
-	void (*job_named)(struct npu_listener *listener, const struct npu_pmu_job *job,
+	/* Likewise, when one is submitted whose name had to be shortened. False if it takes none. */
+	bool (*job_named)(struct npu_listener *listener, const struct npu_pmu_job *job,
 			  const struct npu_name *name);
 	/* A job that it would have taken has no context, and will not be reported. */
 	void (*job_missed)(struct npu_listener *listener);

@@ -47,7 +47,9 @@ void npu_name_tell_listeners(const struct npu_pmu_job *job, const char *name)
 		.key = siphash(job->name, sizeof(job->name), &context),
 	};
 	struct npu_device *dev = job->engine->dev;
+	struct npu_listener *listener;
 	const struct npu_seat *seat;
+	unsigned int nr_plain = 0;
 	unsigned long flags;
 
 	if (whole.length == NPU_PMU_WHOLE_NAME_SIZE) {
@@ -56,8 +58,14 @@ void npu_name_tell_listeners(const struct npu_pmu_job *job, const char *name)
 	}
 
 	flags = npu_device_lock(dev);
-	if (job->device && job->context)
-		npu_for_each_seat(seat, dev, job->context)
-			seat->listener->ops->job_named(seat->listener, job, &whole);
+	if (job->device && job->context) {
+		npu_for_each_seat(seat, dev, job->context) {
+			listener = seat->listener;
+			if (listener->viewer->privileged)
+				listener->ops->job_named(listener, job, &whole);
+			else if (nr_plain < NPU_MAX_PLAIN_COPIES)
+				nr_plain += listener->ops->job_named(listener, job, &whole);
+		}
+	}
 	npu_device_unlock(dev, flags);
 }

@@ -20,6 +20,7 @@
 /* What one exit writes at most. The workers do the rest. */
 #define EXIT_BATCHES 512
 #define EXIT_BYTES   SZ_8M
+#define EXIT_VISITS  32768
 
 /* Those of open events. Read under RCU. */
 static LIST_HEAD(samplers);
@@ -186,22 +187,27 @@ static bool are_twins(const struct npu_sampler *a, const struct npu_sampler *b)
 	if (one->cgrp != other->cgrp)
 		return false;
 #endif
-	return one->attr.config == other->attr.config && one->clock == other->clock &&
+	return rcu_access_pointer(one->rb) && one->attr.freq == other->attr.freq &&
+	       one->attr.sample_period == other->attr.sample_period &&
+	       one->attr.config == other->attr.config && one->clock == other->clock &&
 	       one->attr.sample_type == other->attr.sample_type &&
 	       !memcmp(&a->format, &b->format, sizeof(a->format)) &&
 	       npu_owner_same_program(&a->account->viewer.self, &b->account->viewer.self);
 }
 
 /* Returns the sampler whose buffer can take this one's samples on this CPU, or NULL. */
-static struct npu_sampler *find_host(struct npu_sampler *sampler)
+static struct npu_sampler *find_host(struct npu_sampler *sampler, int *visits)
 {
 	struct npu_sampler *host;
 
 	if (is_here(sampler))
 		return sampler;
-	list_for_each_entry_rcu(host, &samplers, node)
+	list_for_each_entry_rcu(host, &samplers, node) {
+		if (--*visits < 0)
+			break;
 		if (is_here(host) && are_twins(host, sampler))
 			return host;
+	}
 	return NULL;
 }
 
@@ -225,13 +231,13 @@ static bool drain_through(struct npu_sampler *sampler, struct npu_sampler *host,
 static void write_before_exit(void)
 {
 	struct npu_sampler *sampler, *host;
-	int batches = EXIT_BATCHES;
+	int batches = EXIT_BATCHES, visits = EXIT_VISITS;
 	size_t bytes = 0;
 
 	list_for_each_entry_rcu(sampler, &samplers, node) {
 		if (!READ_ONCE(sampler->holding) || !announce_exit(sampler))
 			continue;
-		host = batches-- > 0 ? find_host(sampler) : NULL;
+		host = batches-- > 0 ? find_host(sampler, &visits) : NULL;
 		while (host && READ_ONCE(sampler->exit) && bytes < EXIT_BYTES && batches-- > 0)
 			if (!drain_through(sampler, host, &bytes))
 				break;

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The patch to Linux's ethosu driver. It is built here, but there is no NPU to run it on."""
+"""The patch to Linux's ethosu driver applies and builds. test_board_events.py runs it."""
 
 import re
 import shutil
