@@ -116,21 +116,29 @@ bool npu_group_fits(const struct npu_group *group)
 	return fits_beside(group, &none);
 }
 
-static bool may_wait_on(const struct npu_bank *bank, const struct npu_group *group)
+static bool may_wait_on(const struct npu_bank *bank, const struct npu_group *group,
+			const unsigned long *rival_ids)
 {
 	DECLARE_BITMAP(events, NPU_MAX_DEVICE_EVENTS) = {};
-	unsigned int index;
+	unsigned int id;
+	int index;
 
 	if (!bank->desc.ops || !mark_events(bank, group, events))
 		return false;
-	for_each_set_bit(index, events, NPU_MAX_DEVICE_EVENTS)
-		if (bank->events[index].needs_counter)
-			return true;
-	return bank->owner || hweight64(bank->desc.engines) > 1;
+	if (bank->owner || hweight64(bank->desc.engines) > 1 ||
+	    READ_ONCE(bank->state) == NPU_PMU_BANK_LENT)
+		return true;
+
+	for_each_set_bit(id, rival_ids, NPU_MAX_EVENT_IDS) {
+		index = npu_bank_index(bank, id);
+		if (index >= 0)
+			__set_bit(index, events);
+	}
+	return !npu_counters_fit(bank, events, NULL);
 }
 
-/* Whether other events, a neighbour's jobs or a stock driver can keep it off the counters. */
-bool npu_group_may_wait(const struct npu_group *group)
+/* Whether those other events, a neighbour's jobs or a driver can keep it off the counters. */
+bool npu_group_may_wait(const struct npu_group *group, const unsigned long *rival_ids)
 {
 	struct npu_device *dev;
 	struct npu_bank *bank;
@@ -139,7 +147,7 @@ bool npu_group_may_wait(const struct npu_group *group)
 	rcu_read_lock();
 	npu_for_each_device(dev)
 		npu_for_each_bank(bank, dev)
-			may_wait = may_wait || may_wait_on(bank, group);
+			may_wait = may_wait || may_wait_on(bank, group, rival_ids);
 	rcu_read_unlock();
 	return may_wait;
 }

@@ -112,7 +112,7 @@ void npu_meter_attach(struct npu_meter *meter, struct npu_device *dev);
 void npu_meter_detach(struct npu_meter *meter, struct npu_device *dev);
 
 bool npu_group_fits(const struct npu_group *group);
-bool npu_group_may_wait(const struct npu_group *group);
+bool npu_group_may_wait(const struct npu_group *group, const unsigned long *rival_ids);
 bool npu_meter_sees_all_work(const struct npu_meter *meter);
 
 /* Under dev->lock. */

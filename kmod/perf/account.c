@@ -20,8 +20,10 @@ struct perf_group {
 	unsigned int nr_accounts;
 };
 
+/* Guards both tables. */
 static DEFINE_MUTEX(groups_mutex);
 static DEFINE_HASHTABLE(groups, 8);
+static DEFINE_HASHTABLE(openers, 6);
 
 /* Refusals that do not depend on the devices. @config_fields are those that the PMU has. */
 int npu_perf_check_attr(struct perf_event *event, u64 config_fields)
@@ -99,8 +101,40 @@ static int join_group(struct npu_group *group, unsigned int id, const struct npu
 	return member;
 }
 
+static int note_opener(struct npu_account *account, unsigned int id)
+{
+	const struct pid *tgid = account->viewer.self.tgid;
+	struct npu_opener *opener;
+
+	mutex_lock(&groups_mutex);
+	hash_for_each_possible(openers, opener, node, (unsigned long)tgid)
+		if (opener->tgid == tgid)
+			break;
+	if (!opener) {
+		opener = kzalloc(sizeof(*opener), GFP_KERNEL_ACCOUNT);
+		if (opener)
+			hash_add(openers, &opener->node, (unsigned long)tgid);
+	}
+	if (opener) {
+		opener->tgid = tgid;
+		opener->nr_accounts++;
+		set_bit(id, opener->ids);
+	}
+	mutex_unlock(&groups_mutex);
+
+	account->opener = opener;
+	return opener ? 0 : -ENOMEM;
+}
+
 static void free_account(struct npu_account *account)
 {
+	mutex_lock(&groups_mutex);
+	if (account->opener && !--account->opener->nr_accounts) {
+		hash_del(&account->opener->node);
+		kfree(account->opener);
+	}
+	mutex_unlock(&groups_mutex);
+
 	npu_sampler_destroy(account);
 	npu_viewer_destroy(&account->viewer);
 	kfree(account);
@@ -204,6 +238,7 @@ struct npu_account *npu_account_open(struct perf_event *event, const struct npu_
 	npu_viewer_init(&account->viewer);
 
 	err = check_rights(&account->viewer, selector, rights, id);
+	err = err ?: note_opener(account, id);
 	err = err ?: npu_quota_take(&account->viewer, NPU_PMU_LIMIT_PERF_EVENTS, 1);
 	if (err)
 		goto err_free;

@@ -13,6 +13,14 @@
 #define NPU_CONFIG_DEV	 GENMASK_ULL(31, 16)
 #define NPU_CONFIG_CLASS GENMASK_ULL(39, 32)
 
+/* A process that has events open, and the ids of all that it has opened since it had none. */
+struct npu_opener {
+	struct hlist_node node;
+	const struct pid *tgid;
+	unsigned int nr_accounts;
+	DECLARE_BITMAP(ids, NPU_MAX_EVENT_IDS);
+};
+
 /*
  * The meter behind an event that was opened and all that inherit from it. Jobs
  * keep it after the event has been closed.
@@ -20,6 +28,7 @@
 struct npu_account {
 	struct npu_meter meter;
 	struct npu_viewer viewer;
+	struct npu_opener *opener;
 	struct npu_request request;
 	/* The event that was opened; NULL once it is closed. perf frees events by RCU. */
 	struct perf_event __rcu *root;

@@ -186,7 +186,8 @@ void npu_publish_nudge(struct npu_account *account, struct perf_event *event, bo
 	    atomic64_read(&meter->unfinished_ns) || READ_ONCE(account->nudged) == now)
 		return;
 	WRITE_ONCE(account->nudged, now);
-	if (npu_meter_sees_all_work(meter) && (about_to_read || !npu_group_may_wait(meter->group)))
+	if (npu_meter_sees_all_work(meter) &&
+	    (about_to_read || !npu_group_may_wait(meter->group, account->opener->ids)))
 		add_times(event->parent ?: event, 1, 1);
 }
 

@@ -79,8 +79,7 @@ class Modules(Case):
         self.assertEqual({name for name in os.listdir(PMUS / "npu/events") if "." not in name},
                          {"jobs", "busy_ns", "queue_ns", "cycles"})
         jobs, cycles = self.stat(npu("jobs", "cycles"), "true")
-        self.assertExact([jobs], 0)
-        self.assertEqual(cycles.text, "<not supported>")
+        self.assertEqual((jobs.text, cycles.text), ("<not counted>", "<not supported>"))
 
         run("rmmod npu_pmu")
         self.assertEqual(list(PMUS.glob("npu*")), [])

@@ -3,6 +3,7 @@
 
 import subprocess
 
+from costs import TWELVE
 from steered import PARAMETERS, step
 from support import (CONFIGFS, Case, Device, in_cgroup, npu, observed_number, run, wait_until,
                      waits_for_a_job)
@@ -43,8 +44,15 @@ class Unknown(Case):
         for options in "", "-a", f"-a -G {cgroup.name}":
             self.assertNotCounted(self.stat(event, in_cgroup(cgroup, f"sh {script}"), options))
 
+    def test_too_many_events_for_one_short_job(self):
+        cgroup = self.cgroup()
+        for options in "", "-a", "-a -G " + ",".join([cgroup.name] * 12):
+            rows = self.stat(npu(*TWELVE), in_cgroup(cgroup, "npuload spin 1000000"), options)
+            # A turn is far longer than the few nanoseconds that stand for "no job".
+            self.assertFalse([row for row in rows if 0 < row.running < 100], options)
+
     def test_an_idle_machine_has_no_jobs_and_no_cycles(self):
-        self.assertExact(self.stat(npu("jobs", "cycles"), "true", "-a"), 0, 0)
+        self.assertExact(self.stat(npu("jobs", "cycles", "macs"), "true", "-a"), 0, 0, 0)
 
     def test_jobs_in_flight_at_the_exit(self):
         device = self.device()
