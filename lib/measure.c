@@ -45,6 +45,9 @@ static int open_reader(struct npupmu_measure *measure, const struct npupmu_measu
 								 NPUPMU_FILTER_PROCESS,
 	};
 
+	/* A thread's part of what it shared with other threads would be a guess. */
+	if (wanted->scope != NPUPMU_SCOPE_THREAD)
+		options.flags |= NPUPMU_READER_DIVIDE_COUNTS;
 	return npupmu_reader_open(measure->handle, &options, &measure->reader);
 }
 

@@ -465,6 +465,8 @@ enum npupmu_reader_flags {
 	NPUPMU_READER_REQUEST_COUNTS = 1 << 3,
 	/* Get whole names in ranges' records, and from npupmu_reader_job_name(). */
 	NPUPMU_READER_WHOLE_NAMES = 1 << 4,
+	/* Cover the time in which a context's jobs overlap: see NPUPMU_HAS_DIVIDED_COUNTS. */
+	NPUPMU_READER_DIVIDE_COUNTS = 1 << 5,
 };
 
 /* Each is a bit, so that they also make a set. */

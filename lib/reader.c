@@ -115,6 +115,7 @@ static void plan_ring(const struct npupmu_reader_options *options, struct npu_pm
 
 static int set_up(struct npupmu_reader *reader, const struct npupmu_reader_options *options)
 {
+	const uint32_t optional = NPU_PMU_READER_WHOLE_NAMES | NPU_PMU_READER_DIVIDE_COUNTS;
 	struct npu_pmu_setup setup = {
 		.flags = options->flags,
 		.devices = options->nr_devices ? (uintptr_t)options->devices : 0,
@@ -136,9 +137,9 @@ static int set_up(struct npupmu_reader *reader, const struct npupmu_reader_optio
 
 	plan_ring(options, &setup);
 	err = cdev_setup(reader->handle, reader->fd, &setup);
-	if (err == -EINVAL && setup.flags & NPU_PMU_READER_WHOLE_NAMES) {
-		/* An older module stays loaded after an upgrade, and has no whole names to give. */
-		setup.flags &= ~NPU_PMU_READER_WHOLE_NAMES;
+	if (err == -EINVAL && setup.flags & optional) {
+		/* An older module stays loaded after an upgrade, and does without these. */
+		setup.flags &= ~optional;
 		err = cdev_setup(reader->handle, reader->fd, &setup);
 	}
 	if (err || !setup.ring_size)

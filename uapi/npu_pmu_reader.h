@@ -78,6 +78,11 @@ enum npu_pmu_reader_flags {
 	 * Names that would take more than a quarter of the ring stay shortened.
 	 */
 	NPU_PMU_READER_WHOLE_NAMES = 1 << 4,
+	/*
+	 * Where a context's own jobs overlap on a shared bank, give each an equal part of the
+	 * counts, and NPU_PMU_JOB_DIVIDED_COUNTS. Only their sum is then exact.
+	 */
+	NPU_PMU_READER_DIVIDE_COUNTS = 1 << 5,
 };
 
 /*

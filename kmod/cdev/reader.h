@@ -27,6 +27,7 @@ struct npu_reader {
 	struct npu_listener listener;
 	u32 records;
 	bool whole_names;
+	bool divides;
 	u64 period_ns;
 	u64 next_period_ns;
 	struct delayed_work period_work;

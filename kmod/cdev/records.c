@@ -28,7 +28,7 @@ static struct npu_pmu_count job_event_count(const struct npu_device *dev, unsign
 }
 
 static struct npu_pmu_count count_of_job(const struct npu_pmu_job *job, unsigned int id,
-					 enum npu_sight sight)
+					 enum npu_sight sight, bool divided)
 {
 	struct npu_bank *bank = job->engine->bank;
 	struct npu_pmu_count count = { .event = id };
@@ -51,10 +51,15 @@ static struct npu_pmu_count count_of_job(const struct npu_pmu_job *job, unsigned
 		count.wanted_ns = npu_job_is_untimed(job) ? job->device_ns : job->busy_ns;
 	} else {
 		count.wanted_ns = job->device_ns;
-		place = npu_job_tally(job, index);
+		place = npu_job_tally(job, index, false);
 		if (place >= 0) {
 			count.value = job->tallies[place].value;
 			count.counted_ns = job->tallies[place].counted_ns;
+		}
+		place = unlikely(divided) ? npu_job_tally(job, index, true) : -1;
+		if (place >= 0) {
+			count.value += job->tallies[place].value;
+			count.counted_ns += job->tallies[place].counted_ns;
 		}
 	}
 	return count;
@@ -86,7 +91,7 @@ static void put_job(struct npu_pmu_record_job *record, const struct npu_reader *
 	record->engine = npu_job_engine(job, &reader->viewer);
 	record->status = job->status;
 	record->flags = lacks_queue_time(job->device) ? NPU_PMU_JOB_NO_QUEUE_TIME : 0;
-	record->flags |= job->divided ? NPU_PMU_JOB_DIVIDED_COUNTS : 0;
+	record->flags |= job->divided && reader->divides ? NPU_PMU_JOB_DIVIDED_COUNTS : 0;
 	record->nr_counts = reader->listener.nr_ids;
 	memcpy(record->name, job->name, sizeof(record->name));
 }
@@ -103,7 +108,7 @@ static void take_job(struct npu_reader *reader, const struct npu_pmu_job *job, e
 		record = npu_ring_reserve_job(&reader->ring, listener->nr_ids);
 
 	for (i = 0; i < listener->nr_ids; i++) {
-		count = count_of_job(job, listener->ids[i], sight);
+		count = count_of_job(job, listener->ids[i], sight, job->divided && reader->divides);
 		add_count(&totals->counts[i], &count, !totals->jobs);
 		if (record)
 			((struct npu_pmu_count *)(record + 1))[i] = count;

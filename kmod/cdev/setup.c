@@ -10,7 +10,8 @@
 
 #define KNOWN_FLAGS                                                                         \
 	(NPU_PMU_READER_BACKGROUND | NPU_PMU_READER_STOPPED | NPU_PMU_READER_WHOLE_DEVICE | \
-	 NPU_PMU_READER_REQUEST_COUNTS | NPU_PMU_READER_WHOLE_NAMES)
+	 NPU_PMU_READER_REQUEST_COUNTS | NPU_PMU_READER_WHOLE_NAMES |                       \
+	 NPU_PMU_READER_DIVIDE_COUNTS)
 #define KNOWN_RECORDS	  GENMASK(NPU_PMU_RECORD_SAMPLE, NPU_PMU_RECORD_JOB)
 #define MAX_SAMPLE_PERIOD BIT_ULL(48)
 
@@ -285,6 +286,7 @@ static void begin(struct npu_reader *reader, const struct npu_pmu_setup *setup)
 
 	reader->records = setup->records;
 	reader->whole_names = setup->flags & NPU_PMU_READER_WHOLE_NAMES;
+	reader->divides = setup->flags & NPU_PMU_READER_DIVIDE_COUNTS;
 	reader->period_ns = setup->period_ns;
 	reader->next_period_ns = ktime_get_ns();
 	npu_viewer_set_watch(&reader->viewer, &watch);

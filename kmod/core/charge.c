@@ -97,9 +97,9 @@ static noinline void credit_device_meter(struct npu_meter *meter, const struct s
 
 /* Keeps the job's own counts for its listeners. Past its room, an event has no coverage. */
 static __always_inline void add_tally(struct npu_pmu_job *job, unsigned int index, u64 value,
-				      u64 counted_ns)
+				      u64 counted_ns, bool divided)
 {
-	int place = npu_job_tally(job, index);
+	int place = npu_job_tally(job, index, divided);
 
 	if (place >= 0) {
 		job->tallies[place].value += value;
@@ -107,6 +107,7 @@ static __always_inline void add_tally(struct npu_pmu_job *job, unsigned int inde
 	} else if (job->nr_tallies < NPU_PMU_JOB_TALLIES) {
 		place = job->nr_tallies++;
 		job->tally_index[place] = index;
+		job->divided |= (u64)divided << place;
 		job->tallies[place].value = value;
 		job->tallies[place].counted_ns = counted_ns;
 	}
@@ -135,7 +136,7 @@ static __always_inline void add_counts(const struct span *span, struct npu_total
 		own[index].counted_ns += ns;
 		own[index].value += value;
 		if (alone)
-			add_tally(alone, index, value, ns);
+			add_tally(alone, index, value, ns, false);
 	}
 }
 
@@ -149,9 +150,9 @@ static void add_equal_tallies(struct npu_pmu_job *job, const struct span *span, 
 	npu_for_each_wanted(event, span->bank) {
 		if (!npu_bank_counted(span->bank, event))
 			continue;
-		job->divided |= !!event->delta;
 		part = div_u64_rem(event->delta, nr_jobs, &rest);
-		add_tally(job, event->index, part + (span->repeat ? 0 : rest), span->device_ns);
+		add_tally(job, event->index, part + (span->repeat ? 0 : rest), span->device_ns,
+			  true);
 	}
 }
 

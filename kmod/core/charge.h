@@ -27,12 +27,13 @@ void npu_refresh_device(struct npu_device *dev);
 void npu_tick_init(struct npu_device *dev);
 
 /* Returns the place of the job's tally of the device's event @index, or -1. */
-static __always_inline int npu_job_tally(const struct npu_pmu_job *job, unsigned int index)
+static __always_inline int npu_job_tally(const struct npu_pmu_job *job, unsigned int index,
+					 bool divided)
 {
 	unsigned int place;
 
 	for (place = 0; place < job->nr_tallies; place++)
-		if (job->tally_index[place] == index)
+		if (job->tally_index[place] == index && (job->divided >> place & 1) == divided)
 			return place;
 	return -1;
 }

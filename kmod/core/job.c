@@ -37,7 +37,7 @@ static __always_inline void clear_progress(struct npu_pmu_job *job)
 	job->nr_tallies = 0;
 	job->ending = false;
 	job->has_sites = false;
-	job->divided = false;
+	job->divided = 0;
 }
 
 static __always_inline void note_thread(struct npu_pmu_job *job, struct task_struct *task)

@@ -254,7 +254,8 @@ struct npu_pmu_job {
 	u8 nr_tallies;
 	bool ending;
 	bool has_sites;
-	bool divided;
+	/* A mask of the tallies that hold its part of counts that it shared. */
+	u64 divided;
 
 	/* The counts above say how much of these is in use. @sights are as of that policy. */
 	unsigned int policy_generation;

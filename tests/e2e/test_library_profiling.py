@@ -20,9 +20,9 @@ NAMED = [("", 1000), *[("/inference/encode", 2000)] * 2, *[("/inference/decode",
 class Profiling(test_library.Client):
     kernels = ("6.12",)
 
-    def profile(self, command, options="0"):
+    def profile(self, command, options="0", viewer=USER):
         device = self.device()
-        finish = self.start(f"profiler {device.number} {options}", USER)
+        finish = self.start(f"profiler {device.number} {options}", viewer)
         run(command.format(device.number), USER, env=NVTX)
         rows = finish()
         self.assertEqual(only("lost", rows), [])
@@ -46,7 +46,8 @@ class Profiling(test_library.Client):
             self.assertEqual(named, NAMED, mode)
 
     def test_a_stack_comes_with_the_mappings_that_explain_it(self):
-        rows = self.profile("npuload spin 1000 --jobs 3 --device {}", "65536")
+        """The profiler is no ancestor of the load, so it needs privilege."""
+        rows = self.profile("npuload spin 1000 --jobs 3 --device {}", "65536", None)
         submits = only("submit", rows)
         self.assertEqual(pick(submits, "id", "abi"), [(job, X86_64) for job in (1, 2, 3)])
         for submit in submits:

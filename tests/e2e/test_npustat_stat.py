@@ -162,7 +162,7 @@ class Endings(StatCase):
         device = self.device(mode="ring")
         events = self.count("", f"npuload spin 5000000 --jobs 20 --node {device.node}")["events"]
         self.assertIn(events["busy_ns"]["quality"], ("estimated", "unknown"))
-        self.assertEqual([events[name]["value"] for name in ("jobs", "macs")], [None, None])
+        self.assertIsNone(events["macs"]["value"])
 
     def test_the_exit_status_is_the_commands(self):
         result = self.count("", "sh -c 'exit 7'", 7)

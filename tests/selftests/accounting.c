@@ -180,7 +180,9 @@ TEST_F(attribution, overlap_on_a_shared_bank_is_unattributed)
 
 TEST_F(attribution, own_overlap_is_divided_among_its_jobs)
 {
-	struct reader *reader = OPEN_READER(.events = "macs", .records = JOBS);
+	struct reader *reader = OPEN_READER(.events = "macs", .records = JOBS,
+					    .flags = NPU_PMU_READER_DIVIDE_COUNTS);
+	struct reader *plain = OPEN_READER(.events = "macs", .records = JOBS);
 	int event = task_event_open(&self->device, "macs", 0);
 	const uint32_t device = self->device.number;
 	int sim = device_open(&self->device);
@@ -193,6 +195,10 @@ TEST_F(attribution, own_overlap_is_divided_among_its_jobs)
 	EXPECT_EQ(5 * MACS_UNIT, event_read(event).value);
 	EXPECT_EQ(5 * MACS_UNIT,
 		  sum_counts(accounts(device, NPU_PMU_ACCOUNT_CONTEXT), event_id("macs")));
+	ASSERT_EQ(1, reader_drain(plain)->nr_jobs);
+	EXPECT_GT(record_counts(plain->jobs[0])->wanted_ns, 0);
+	EXPECT_EQ(0, record_counts(plain->jobs[0])->counted_ns);
+
 	device_inject(&self->device, "go_on");
 	wait_until(reader_drain(reader)->nr_jobs == 2);
 	EXPECT_EQ(5 * MACS_UNIT, exact_total(reader, 0));

@@ -142,7 +142,7 @@ TEST_F(abi, setup_pointers)
 
 TEST_F(abi, setup_flags_and_padding)
 {
-	EXPECT_EQ(-EINVAL, WITH(flags, 1 << 5));
+	EXPECT_EQ(-EINVAL, WITH(flags, 1U << 31));
 	EXPECT_EQ(-EINVAL, WITH(flags, 1U << 31));
 	EXPECT_EQ(-EINVAL, WITH(pad, 1));
 	EXPECT_EQ(-EINVAL, WITH(device_class, 3));

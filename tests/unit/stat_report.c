@@ -98,7 +98,7 @@ TEST(no_job_is_no_work_only_where_every_job_is_seen)
 	run_beside(&cuda, 0);
 	assert_total(TOTAL_BUSY, NPUPMU_UNKNOWN, 0);
 	assert_total(TOTAL_QUEUE, NPUPMU_UNKNOWN, 0);
-	assert_false(stat_saw_jobs(&result));
+	assert_total(TOTAL_JOBS, NPUPMU_EXACT, 0);
 }
 
 TEST(sampled_work_is_in_the_busy_time)

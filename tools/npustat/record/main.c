@@ -102,7 +102,8 @@ static int open_reader(struct recorder *recorder, const struct event_names *coun
 		.events = counted->names,
 		.devices = &recorder->catalog.query.device,
 		.nr_devices = !!recorder->catalog.query.device,
-		.flags = NPUPMU_READER_STOPPED | NPUPMU_READER_WHOLE_NAMES,
+		.flags = NPUPMU_READER_STOPPED | NPUPMU_READER_WHOLE_NAMES |
+			 NPUPMU_READER_DIVIDE_COUNTS,
 		.records = NPUPMU_RECORD_JOB | NPUPMU_RECORD_CONTEXT_BEGIN |
 			   NPUPMU_RECORD_CONTEXT_END | NPUPMU_RECORD_RANGES | NPUPMU_RECORD_SUBMIT |
 			   (options->sample_event ? NPUPMU_RECORD_SAMPLE : 0),

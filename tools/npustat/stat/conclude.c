@@ -126,7 +126,7 @@ static void judge(struct stat_state *state)
 	}
 	if (state->uses)
 		state->verdict = state->uses->report.verdict;
-	else if (!stat_saw_jobs(state) || has_unseen_work(state))
+	else if (state->totals[TOTAL_BUSY].sampled || has_unseen_work(state))
 		state->verdict = sampled;
 	else
 		state->verdict = state->unplaced ? unknown : idle;

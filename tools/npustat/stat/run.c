@@ -46,7 +46,7 @@ static int open_reader(struct runner *runner)
 		.events = names,
 		.devices = &state->catalog.query.device,
 		.nr_devices = !!state->catalog.query.device,
-		.flags = NPUPMU_READER_STOPPED,
+		.flags = NPUPMU_READER_STOPPED | NPUPMU_READER_DIVIDE_COUNTS,
 		.filter = NPUPMU_FILTER_PROCESS_TREE,
 		.target = followed_pid(runner),
 		.records = NPUPMU_RECORD_JOB,

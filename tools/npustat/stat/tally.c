@@ -226,7 +226,6 @@ static void keep_sampled_lines(struct stat_state *state, const struct stat_run *
 {
 	size_t i;
 
-	keep_total(&state->totals[TOTAL_JOBS], false, 0);
 	keep_total(&state->totals[TOTAL_QUEUE], false, 0);
 	keep_sampled(&state->totals[TOTAL_BUSY], work->has_busy, work->busy_ns);
 	state->totals[TOTAL_BUSY].flags = 0;
@@ -266,10 +265,12 @@ void stat_keep_run(struct stat_state *state, const struct stat_run *run,
 	struct stat_use *use;
 
 	/* That no job was seen proves nothing if the work could go round the module. */
-	if (!totals->jobs && work.opaque)
+	if (!totals->jobs && work.opaque) {
+		keep_total(&state->totals[TOTAL_JOBS], !work.opaque_used, 0);
 		keep_sampled_lines(state, run, &work);
-	else
+	} else {
 		keep_counted_lines(state, run, totals, &work);
+	}
 	keep_total(&state->totals[TOTAL_WALL], true, wall_ns);
 
 	if (run->unplaced || (totals->lost_jobs && !make_up_for_losses(state, run, totals)))
@@ -289,6 +290,7 @@ void stat_keep_samples(struct stat_state *state, const struct stat_run *run)
 {
 	struct sampled_work work = take_sampled_work(state);
 
+	keep_total(&state->totals[TOTAL_JOBS], false, 0);
 	keep_sampled_lines(state, run, &work);
 	keep_total(&state->totals[TOTAL_WALL], true, run->end_ns - run->start_ns);
 	state->runs++;
