@@ -68,6 +68,10 @@ wait or poll.
 A job's _name_ holds 31 bytes. A longer one is shortened to its start, a "~" and a
 hash of all of it, so different names stay different.
 
+Where a context's own jobs overlap on shared counters, that time is not covered. With
+*NPUPMU_READER_DIVIDE_COUNTS* in _flags_, each gets an equal part of those counts and
+*NPUPMU_HAS_DIVIDED_COUNTS*, and their sum is exact.
+
 With *NPUPMU_READER_WHOLE_NAMES* in _flags_, names are whole up to 4096 bytes: those
 of ranges in their records, and that of a job from the latest read through
 *npupmu_reader_job_name*(). Its result lasts until the next read. It is the job's

@@ -31,10 +31,11 @@ VERSION_BLIND = (
     "selftests.reader_*32", "test_banks.*", "test_library.*", "test_observer.Accuracy.*",
     "test_perf_counting.Demo.*", "test_perf_counting.Sources.*", "test_perf_counting.Terms.*",
     "test_perf_multiplex.Multiplex.*", "test_perf_wraps.*", "test_simulator.*",
-    "test_virtio_gpu.Monitor.*",
+    "test_virtio_gpu.Monitor.*", "test_containers.Limits.*", "test_perf_unknown.Queues.*",
+    "test_standins.Msm.*", "test_standins.Nxp.*", "test_standins.Panthor.*",
 )
 LEFT_OUT_IF_BRIEF = {
-    "6.1": VERSION_BLIND,
+    "6.1": (*VERSION_BLIND, "test_standins.I915.*", "test_standins.Rknpu.*"),
     "7": VERSION_BLIND,
     "debug": (*VERSION_BLIND, "test_observer.Counting.*", "test_perf_counting.*",
               "test_perf_sysfs.*"),
