@@ -348,7 +348,7 @@ struct npu_pmu_owner {
 enum npu_pmu_job_flags {
 	/* The device has no queue times, so queue_ns is unknown. */
 	NPU_PMU_JOB_NO_QUEUE_TIME = 1 << 0,
-	/* It shared counters with its context's other jobs, and has an equal part of those counts. */
+	/* It shared counters with its context's other jobs, and has an equal part of them. */
 	NPU_PMU_JOB_DIVIDED_COUNTS = 1 << 1,
 };
 

@@ -44,10 +44,14 @@ static inline void compat_perf_save_raw(struct perf_sample_data *data, struct pe
 #endif
 }
 
-#if defined(CONFIG_BPF_SYSCALL) && !defined(HAVE_PERF_BPF_AS_HANDLER)
+/* NULL also where perf runs the program from the event's overflow handler. */
 static inline struct bpf_prog *compat_perf_filter(struct perf_event *event)
 {
+#if defined(CONFIG_BPF_SYSCALL) && !defined(HAVE_PERF_BPF_AS_HANDLER)
 	return READ_ONCE(event->prog);
+#else
+	return NULL;
+#endif
 }
 
 static inline bool compat_perf_run_filter(struct bpf_prog *prog, struct perf_event *event,
@@ -61,10 +65,6 @@ static inline bool compat_perf_run_filter(struct bpf_prog *prog, struct perf_eve
 
 	return bpf_prog_run(prog, &context);
 }
-#else
-#define compat_perf_filter(event)			NULL
-#define compat_perf_run_filter(prog, event, data, regs) true
-#endif
 
 /* local64_add() is atomic only against the local CPU. */
 static inline void compat_local64_add_remote(u64 value, local64_t *count)

@@ -133,28 +133,21 @@ static __always_inline void forget(struct npu_device *dev, struct npu_pmu_job *j
 		npu_meters_leave_job(job);
 	if (job->context)
 		npu_context_put(dev, job->context);
-	/* Its driver may free it from here on; pairs with the acquire in lock_job(). */
+	/* Its driver may free it from here on; pairs with the acquire in device_of(). */
 	smp_store_release(&job->device, NULL);
 }
 
-/* Under RCU. Returns the job's device with its lock held, or NULL. */
-static __always_inline struct npu_device *lock_job(struct npu_pmu_job *job, unsigned long *flags)
+/* Under RCU. The job may still end before the device's lock has been taken. */
+static __always_inline struct npu_device *device_of(const struct npu_pmu_job *job)
 {
 	/* Pairs with the release in forget(). */
-	struct npu_device *dev = smp_load_acquire(&job->device);
-
-	if (!dev)
-		return NULL;
-	*flags = npu_device_lock(dev);
-	if (likely(job->device == dev))
-		return dev;
-	npu_device_unlock(dev, *flags);
-	return NULL;
+	return smp_load_acquire(&job->device);
 }
 
-static __always_inline bool is_submitted(const struct npu_pmu_job *job)
+/* Under the device's lock. */
+static __always_inline bool in_flight(const struct npu_pmu_job *job)
 {
-	return !WARN_ON_ONCE(!job->engine);
+	return likely(job->device) && !WARN_ON_ONCE(!job->engine);
 }
 
 /**
@@ -229,9 +222,10 @@ void npu_pmu_job_submit_captured(struct npu_pmu_job *job, unsigned int engine, c
 
 	shortened = npu_name_copy(copy, name);
 	rcu_read_lock();
-	dev = lock_job(job, &flags);
+	dev = device_of(job);
 	if (dev) {
-		sound = !WARN_ON_ONCE(job->engine) && npu_has_engine(dev, engine);
+		flags = npu_device_lock(dev);
+		sound = job->device && !WARN_ON_ONCE(job->engine) && npu_has_engine(dev, engine);
 		if (sound) {
 			job->engine = &dev->engines[engine];
 			memcpy(job->name, copy, sizeof(copy));
@@ -362,9 +356,10 @@ void npu_pmu_job_prepare(struct npu_pmu_job *job)
 	unsigned long flags;
 
 	rcu_read_lock();
-	dev = lock_job(job, &flags);
+	dev = device_of(job);
 	if (dev) {
-		if (is_submitted(job) && job->engine->job != job)
+		flags = npu_device_lock(dev);
+		if (in_flight(job) && job->engine->job != job)
 			occupy(dev, job, ktime_get_ns(), true);
 		npu_device_unlock(dev, flags);
 	}
@@ -396,9 +391,10 @@ void npu_pmu_job_start(struct npu_pmu_job *job)
 	bool starts;
 
 	rcu_read_lock();
-	dev = lock_job(job, &flags);
+	dev = device_of(job);
 	if (dev) {
-		starts = is_submitted(job);
+		flags = npu_device_lock(dev);
+		starts = in_flight(job);
 		if (starts)
 			start(dev, job, ktime_get_ns());
 		npu_device_unlock(dev, flags);
@@ -421,9 +417,10 @@ void npu_pmu_job_preempt(struct npu_pmu_job *job)
 	unsigned long flags;
 
 	rcu_read_lock();
-	dev = lock_job(job, &flags);
+	dev = device_of(job);
 	if (dev) {
-		if (is_submitted(job) && job->engine->job == job)
+		flags = npu_device_lock(dev);
+		if (in_flight(job) && job->engine->job == job)
 			stop_running(dev, job, ktime_get_ns(), false);
 		npu_device_unlock(dev, flags);
 	}
@@ -461,9 +458,10 @@ void npu_pmu_job_interrupt(struct npu_pmu_job *job)
 	bool starts;
 
 	rcu_read_lock();
-	dev = lock_job(job, &flags);
+	dev = device_of(job);
 	if (dev) {
-		starts = is_submitted(job) && interrupt(dev, job);
+		flags = npu_device_lock(dev);
+		starts = in_flight(job) && interrupt(dev, job);
 		npu_device_unlock(dev, flags);
 		if (starts)
 			trace_npu_job_start(job);
@@ -509,12 +507,15 @@ void npu_pmu_job_end_at_interrupt(struct npu_pmu_job *job, struct npu_pmu_job *n
 	unsigned long flags;
 
 	rcu_read_lock();
-	dev = lock_job(job, &flags);
+	dev = device_of(job);
 	if (dev) {
+		flags = npu_device_lock(dev);
 		if (next && (!next->device || WARN_ON_ONCE(next->engine != job->engine)))
 			next = NULL;
-		if (is_submitted(job) && job->engine->job == job)
+		if (in_flight(job) && job->engine->job == job)
 			end_at_interrupt(dev, job, next);
+		else
+			next = NULL;
 		npu_device_unlock(dev, flags);
 		if (next)
 			trace_npu_job_start(next);
@@ -535,9 +536,10 @@ void npu_pmu_job_add_time(struct npu_pmu_job *job, unsigned int engine, u64 busy
 	unsigned long flags;
 
 	rcu_read_lock();
-	dev = lock_job(job, &flags);
+	dev = device_of(job);
 	if (dev) {
-		if (is_submitted(job) && npu_has_engine(dev, engine))
+		flags = npu_device_lock(dev);
+		if (in_flight(job) && npu_has_engine(dev, engine))
 			npu_charge_added_time(job, &dev->engines[engine], busy_ns);
 		npu_device_unlock(dev, flags);
 	}
@@ -569,9 +571,11 @@ void npu_pmu_job_discard(struct npu_pmu_job *job)
 	unsigned long flags;
 
 	rcu_read_lock();
-	dev = lock_job(job, &flags);
+	dev = device_of(job);
 	if (dev) {
-		discard(dev, job);
+		flags = npu_device_lock(dev);
+		if (job->device)
+			discard(dev, job);
 		npu_device_unlock(dev, flags);
 	}
 	rcu_read_unlock();
@@ -635,12 +639,14 @@ void npu_pmu_job_report(struct npu_pmu_job *job, int status, const struct npu_pm
 	bool submitted;
 
 	rcu_read_lock();
-	dev = lock_job(job, &flags);
+	dev = device_of(job);
 	if (dev) {
-		submitted = job->engine;
+		flags = npu_device_lock(dev);
+		submitted = job->device && job->engine;
 		if (likely(submitted))
 			finish(dev, job, status, report);
-		forget(dev, job);
+		if (likely(job->device))
+			forget(dev, job);
 		npu_device_unlock(dev, flags);
 		if (likely(submitted))
 			trace_npu_job_done(job);

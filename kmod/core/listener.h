@@ -35,7 +35,7 @@ struct npu_listener_ops {
 	/* For any job of its contexts: it asks npu_listener_takes() under its own lock. */
 	void (*job_done)(struct npu_listener *listener, const struct npu_pmu_job *job,
 			 enum npu_sight sight);
-	/* Likewise, when one is submitted whose name had to be shortened. False if it takes none. */
+	/* Likewise, when one is submitted whose name was shortened. False if it takes none. */
 	bool (*job_named)(struct npu_listener *listener, const struct npu_pmu_job *job,
 			  const struct npu_name *name);
 	/* A job that it would have taken has no context, and will not be reported. */

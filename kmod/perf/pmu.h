@@ -44,7 +44,7 @@ struct npu_account {
 	pid_t pid, tgid;
 	bool command;
 
-	/* For a fixed group: what was measured and in what time, and the time not yet made up for. */
+	/* For a fixed group: what was measured and in what time, and time not yet made up. */
 	raw_spinlock_t estimate_lock;
 	u64 measured, measured_ns, missed_ns;
 	/* What has been added to its time enabled, to show that it is not exact. */

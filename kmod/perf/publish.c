@@ -232,7 +232,7 @@ static unsigned long copy_tail(void *to, const void *tail, unsigned long offset,
 	return 0;
 }
 
-/* Under RCU. Where perf runs the program from the overflow handler, there is none here. */
+/* Under RCU. */
 static bool passes_bpf_filter(struct perf_event *event, struct perf_sample_data *data,
 			      struct pt_regs *regs)
 {

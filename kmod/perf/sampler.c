@@ -187,7 +187,7 @@ static bool are_twins(const struct npu_sampler *a, const struct npu_sampler *b)
 	if (one->cgrp != other->cgrp)
 		return false;
 #endif
-	return rcu_access_pointer(one->rb) && one->attr.freq == other->attr.freq &&
+	return READ_ONCE(one->rb) && one->attr.freq == other->attr.freq &&
 	       one->attr.sample_period == other->attr.sample_period &&
 	       one->attr.config == other->attr.config && one->clock == other->clock &&
 	       one->attr.sample_type == other->attr.sample_type &&
