@@ -73,8 +73,12 @@ class Installed(Case):
         self.assertEqual(load_as_at_boot().returncode, 0)
         self.assertEqual(loaded(), ["npu_pmu", "npu_pmu_observe"])
         self.assertIn("/updates/dkms/", run("modinfo -n npu_pmu").stdout)
-        self.assertNotRegex(Path(f"/lib/modules/{os.uname().release}/modules.alias").read_text(),
-                            r" npu\w*\n")
+        # A back end loads when its device appears. The simulator never loads by itself.
+        aliases = Path(f"/lib/modules/{os.uname().release}/modules.alias").read_text()
+        self.assertEqual({line.split()[-1] for line in aliases.splitlines()
+                          if line.split()[-1].startswith("npu")},
+                         {f"npu_pmu_{name}"
+                          for name in ("coresight", "ethosu", "mali", "v3d", "vivante")})
         NODE.chmod(0o600)
         run([UDEV / "bin/udevadm", "test", "/sys/class/misc/npu_pmu"])
         self.assertEqual(NODE.stat().st_mode & 0o777, 0o666)
