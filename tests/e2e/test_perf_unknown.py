@@ -3,7 +3,6 @@
 
 import subprocess
 
-from costs import TWELVE
 from steered import PARAMETERS, step
 from support import (CONFIGFS, Case, Device, in_cgroup, npu, observed_number, run, wait_until,
                      waits_for_a_job)
@@ -45,10 +44,17 @@ class Unknown(Case):
             self.assertNotCounted(self.stat(event, in_cgroup(cgroup, f"sh {script}"), options))
 
     def test_too_many_events_for_one_short_job(self):
+        run("modprobe npuvm_driver rivals=1 nr_events=2")
+        self.addCleanup(run, "rmmod npuvm_driver")
+        step("register")
+        step("add_bank")
+        events = npu("macs", "ops", dev=observed_number("/sys/devices/npuvm_driver"))
         cgroup = self.cgroup()
-        for options in "", "-a", "-a -G " + ",".join([cgroup.name] * 12):
-            rows = self.stat(npu(*TWELVE), in_cgroup(cgroup, "npuload spin 1000000"), options)
-            # A turn is far longer than the few nanoseconds that stand for "no job".
+        job = in_cgroup(cgroup, f"echo job > {PARAMETERS}/step")
+        for options in "", "-a", f"-a -G {cgroup.name},{cgroup.name}":
+            rows = self.stat(events, job, options)
+            self.assertTrue(any(row.running for row in rows), options)
+            # By the CPU's clock, a turn is far longer than the nanoseconds that mean "no job".
             self.assertFalse([row for row in rows if 0 < row.running < 100], options)
 
     def test_an_idle_machine_has_no_jobs_and_no_cycles(self):
