@@ -3,12 +3,21 @@
 ccflags-y := -I$(src)/kmod -I$(obj)
 subdir-ccflags-y := -I$(src)/kmod/include -I$(src)/uapi -DCONFIG_NPU_PMU_MODULE=1
 
+NPU_NEEDS := CONFIG_CGROUPS CONFIG_NET CONFIG_PERF_EVENTS CONFIG_TRACEPOINTS
+NPU_LACKS := $(strip $(foreach option,$(NPU_NEEDS),$(if $($(option)),,$(option))))
+# "make clean" reads no configuration.
+ifneq ($(and $(CONFIG_MODULES),$(NPU_LACKS)),)
+$(error npu-pmu needs a kernel that has $(NPU_LACKS))
+endif
+
 obj-m := npu_pmu.o
 npu_pmu-y := kmod/main.o
-npu_pmu-y += $(addprefix kmod/core/, access.o bank.o cgroup_path.o charge.o context.o \
-	context_store.o counter.o device.o event.o handle.o job.o listener.o meter.o mux.o name.o \
-	origin.o owner.o plan.o policy.o quota.o request.o sampling.o snapshot.o stack.o tick.o \
-	totals.o trace.o viewer.o)
+npu_pmu-y += $(addprefix kmod/base/, cgroup.o event.o name.o pool.o stack.o)
+npu_pmu-y += $(addprefix kmod/access/, check.o origin.o owner.o policy.o quota.o)
+npu_pmu-y += $(addprefix kmod/model/, context.o device.o trace.o watcher.o)
+npu_pmu-y += $(addprefix kmod/counting/, charge.o counter.o mux.o plan.o sampling.o tick.o watch.o)
+npu_pmu-y += $(addprefix kmod/api/, bank.o context.o demand.o device.o job.o listener.o meter.o \
+	query.o snapshot.o submit.o)
 npu_pmu-y += $(addprefix kmod/cdev/, file.o profile.o records.o ring.o setup.o)
 npu_pmu-y += $(addprefix kmod/netlink/, accounts.o devices.o family.o policy.o viewers.o)
 npu_pmu-y += $(addprefix kmod/perf/, account.o device_pmu.o publish.o rate.o sampler.o \

@@ -2,9 +2,8 @@
 /* The npu_pmu module: the core, and the outputs that are built on it. */
 #include <linux/module.h>
 
+#include "api/context.h"
 #include "cdev/reader.h"
-#include "core/meter.h"
-#include "core/quota.h"
 #include "netlink/family.h"
 #include "perf/sampler.h"
 
@@ -16,7 +15,7 @@ static const struct part {
 	{ NULL, npu_events_exit },
 	{ npu_quota_init, NULL },
 	{ npu_policy_init, npu_policy_exit },
-	{ npu_meters_init, npu_meters_exit },
+	{ npu_watch_init, npu_watch_exit },
 	{ npu_process_hooks_init, npu_process_hooks_exit },
 	{ npu_netlink_init, npu_netlink_exit },
 	{ npu_cdev_init, npu_cdev_exit },

@@ -54,7 +54,7 @@ enum npu_pmu_filter {
 	NPU_PMU_FILTER_PROCESS = 2,
 	/* The target is a thread id. Context records are those of its process. */
 	NPU_PMU_FILTER_THREAD = 3,
-	/* The target is a descriptor of a cgroup2 directory: that subtree. */
+	/* The target is a descriptor of a cgroup's directory: that subtree. */
 	NPU_PMU_FILTER_CGROUP = 4,
 };
 
@@ -95,7 +95,7 @@ enum npu_pmu_reader_flags {
  *   EOPNOTSUPP  no chosen device offers an event, or can sample it; or this
  *               architecture's stacks cannot be copied
  *   ESRCH       the filter's process or thread does not exist
- *   EBADF       the filter's descriptor is not a cgroup2 directory
+ *   EBADF       the filter's descriptor is not a cgroup's directory
  *   EACCES      whole-device counting was asked for without the device right
  *   EDQUOT      the user's limit on ring memory or on sampling rate
  *
@@ -336,7 +336,7 @@ struct npu_pmu_record_lost {
 struct npu_pmu_owner {
 	/* Opaque, never 0, and below 2^53. */
 	__u64 context;
-	/* The inode number of the cgroup2 directory. */
+	/* The inode number of the cgroup's directory. */
 	__u64 cgroup_id;
 	__u32 device;
 	__u32 pid;

@@ -7,7 +7,6 @@
 #include <linux/uaccess.h>
 
 #include "cdev/reader.h"
-#include "core/quota.h"
 
 #define MAX_STRUCT_SIZE 4096
 
@@ -129,6 +128,7 @@ static int window_ioctl(struct npu_reader *reader, bool start, unsigned long arg
 	if (arg)
 		return -EINVAL;
 
+	npu_listener_make_selective(listener);
 	raw_spin_lock_irq(&reader->ring.lock);
 	if (start) {
 		memset(&reader->totals, 0, sizeof(reader->totals));

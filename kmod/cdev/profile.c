@@ -4,7 +4,6 @@
 #include <linux/mm.h>
 
 #include "cdev/reader.h"
-#include "core/stack.h"
 
 struct mapping_list {
 	struct npu_reader *reader;
@@ -20,7 +19,7 @@ static bool write_mapping(void *data, struct vm_area_struct *vma, const char *pa
 	size_t size = strlen(path) + 1;
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&ring->lock, flags);
+	flags = npu_lock(&ring->lock);
 	record = npu_ring_reserve(ring, NPU_PMU_RECORD_MAPPING, sizeof(*record), size);
 	if (record) {
 		record->context = list->context;
@@ -32,7 +31,7 @@ static bool write_mapping(void *data, struct vm_area_struct *vma, const char *pa
 		memcpy(record + 1, path, size);
 		npu_ring_commit(ring);
 	}
-	raw_spin_unlock_irqrestore(&ring->lock, flags);
+	npu_unlock(&ring->lock, flags);
 	list->flags = 0;
 	return record;
 }
@@ -74,22 +73,23 @@ void npu_reader_job_submitted(struct npu_listener *listener, const struct npu_pm
 		size = regs.count * sizeof(u64) + listener->stack_size;
 	}
 
-	raw_spin_lock_irqsave(&reader->ring.lock, flags);
+	flags = npu_lock(&reader->ring.lock);
 	record = npu_ring_reserve(&reader->ring, NPU_PMU_RECORD_SUBMIT, sizeof(*record), size);
 	if (record) {
-		npu_reader_put_owner(reader, &record->owner, job->device, job->context);
+		npu_reader_put_owner(reader, &record->owner, job->context);
 		record->id = job->id;
 		record->submit_ns = job->submit_ns;
 		record->tid = npu_viewer_tid(&reader->viewer, job->context->owner.tgid, job->tid,
 					     ARRAY_SIZE(job->tid));
-		strscpy(record->thread, job->pid ? current->comm : "", sizeof(record->thread));
+		strscpy(record->thread, npu_job_is_users(job) ? current->comm : "",
+			sizeof(record->thread));
 		if (with_stack)
 			put_stack(reader, record, &regs);
-		else if (listener->stack_size && job->pid)
+		else if (listener->stack_size && npu_job_is_users(job))
 			record->flags = NPU_PMU_SUBMIT_STACK_DENIED;
 		npu_ring_commit(&reader->ring);
 	}
-	raw_spin_unlock_irqrestore(&reader->ring.lock, flags);
+	npu_unlock(&reader->ring.lock, flags);
 }
 
 void npu_reader_ranges(struct npu_listener *listener, const struct npu_ranges *ranges)
@@ -98,11 +98,13 @@ void npu_reader_ranges(struct npu_listener *listener, const struct npu_ranges *r
 	bool whole = ranges->whole_size && npu_reader_takes_whole(reader, ranges->whole_size);
 	unsigned int size = whole ? ranges->whole_size : ranges->size;
 	struct npu_pmu_record_ranges *record;
+	unsigned long flags;
 
-	raw_spin_lock_irq(&reader->ring.lock);
+	flags = npu_lock(&reader->ring.lock);
 	record = npu_ring_reserve(&reader->ring, NPU_PMU_RECORD_RANGES, sizeof(*record), size);
 	if (record) {
 		npu_reader_put_identity(reader, &record->owner, &ranges->owner);
+		record->owner.cgroup_id = cgroup_id(ranges->owner.cgroup);
 		strscpy(record->owner.command, current->group_leader->comm,
 			sizeof(record->owner.command));
 		record->time_ns = ktime_get_ns();
@@ -112,7 +114,7 @@ void npu_reader_ranges(struct npu_listener *listener, const struct npu_ranges *r
 		memcpy(record + 1, whole ? ranges->whole_names : ranges->names, size);
 		npu_ring_commit(&reader->ring);
 	}
-	raw_spin_unlock_irq(&reader->ring.lock);
+	npu_unlock(&reader->ring.lock, flags);
 }
 
 void npu_reader_sample(struct npu_listener *listener, const struct npu_sample *sample)
@@ -123,12 +125,12 @@ void npu_reader_sample(struct npu_listener *listener, const struct npu_sample *s
 	raw_spin_lock(&ring->lock);
 	record = npu_ring_reserve(ring, NPU_PMU_RECORD_SAMPLE, sizeof(*record), 0);
 	if (record) {
-		record->context = sample->job->context_id;
+		record->context = sample->job->context->id;
 		record->job = sample->job->id;
 		record->time_ns = sample->time_ns;
 		record->position = sample->position;
 		record->weight = sample->weight;
-		record->device = sample->job->device->number;
+		record->device = sample->job->context->dev->number;
 		record->engine = npu_job_engine(sample->job, listener->viewer);
 		npu_ring_commit(ring);
 	}

@@ -5,7 +5,7 @@
 #include <linux/cgroup.h>
 
 #include "cdev/ring.h"
-#include "core/listener.h"
+#include "api/listener.h"
 
 /* The jobs that a reader has taken. */
 struct npu_reader_totals {
@@ -60,19 +60,18 @@ static __always_inline void npu_reader_put_identity(const struct npu_reader *rea
 						    struct npu_pmu_owner *out,
 						    const struct npu_owner *owner)
 {
-	out->cgroup_id = cgroup_id(owner->cgroup);
 	out->pid = npu_viewer_pid(&reader->viewer, owner->tgid);
 	out->uid = npu_viewer_uid(&reader->viewer, owner->uid);
 }
 
 static __always_inline void npu_reader_put_owner(const struct npu_reader *reader,
 						 struct npu_pmu_owner *out,
-						 const struct npu_device *dev,
 						 const struct npu_context *ctx)
 {
 	npu_reader_put_identity(reader, out, &ctx->owner);
+	out->cgroup_id = ctx->cgroup_id;
 	out->context = ctx->id;
-	out->device = dev->number;
+	out->device = ctx->dev->number;
 	out->pad = 0;
 	memcpy(out->command, ctx->comm, sizeof(out->command));
 }

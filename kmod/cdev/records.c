@@ -1,69 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a reader does with what it hears: adding it to its totals, and writing records. */
 #include "cdev/reader.h"
-#include "core/bank.h"
-#include "core/cgroup_path.h"
-#include "core/charge.h"
-#include "core/name.h"
-
-static bool lacks_queue_time(const struct npu_device *dev)
-{
-	return dev->desc.flags & NPU_PMU_DEVICE_NO_QUEUE_TIME;
-}
-
-static struct npu_pmu_count job_event_count(const struct npu_device *dev, unsigned int id, u64 jobs,
-					    u64 busy_ns, u64 queue_ns)
-{
-	struct npu_pmu_count count = { .event = id, .wanted_ns = busy_ns, .counted_ns = busy_ns };
-
-	if (id == NPU_PMU_EVENT_JOBS)
-		count.value = jobs;
-	else if (id == NPU_PMU_EVENT_BUSY_NS)
-		count.value = busy_ns;
-	else if (!lacks_queue_time(dev))
-		count.value = queue_ns;
-	else
-		count = (struct npu_pmu_count){ .event = id, .flags = NPU_PMU_COUNT_ABSENT };
-	return count;
-}
-
-static struct npu_pmu_count count_of_job(const struct npu_pmu_job *job, unsigned int id,
-					 enum npu_sight sight, bool divided)
-{
-	struct npu_bank *bank = job->engine->bank;
-	struct npu_pmu_count count = { .event = id };
-	int index, place;
-
-	if (npu_is_job_event(id)) {
-		count = job_event_count(job->device, id, 1, job->busy_ns, job->queue_ns);
-		if (npu_job_is_untimed(job) && id != NPU_PMU_EVENT_JOBS && !count.flags)
-			count.wanted_ns = job->device_ns;
-		return count;
-	}
-
-	/* As for a meter: with no bank at all, an event of the device is missed, not absent. */
-	index = bank ? npu_bank_index(bank, id) : npu_event_index(job->device, id);
-	if (index < 0) {
-		count.flags = NPU_PMU_COUNT_ABSENT;
-	} else if (sight != NPU_SEES_COUNTS) {
-		/* Not the device's time, which on some devices gives the cycles away. */
-		count.flags = NPU_PMU_COUNT_DENIED;
-		count.wanted_ns = npu_job_is_untimed(job) ? job->device_ns : job->busy_ns;
-	} else {
-		count.wanted_ns = job->device_ns;
-		place = npu_job_tally(job, index, false);
-		if (place >= 0) {
-			count.value = job->tallies[place].value;
-			count.counted_ns = job->tallies[place].counted_ns;
-		}
-		place = unlikely(divided) ? npu_job_tally(job, index, true) : -1;
-		if (place >= 0) {
-			count.value += job->tallies[place].value;
-			count.counted_ns += job->tallies[place].counted_ns;
-		}
-	}
-	return count;
-}
 
 static void add_count(struct npu_pmu_count *total, const struct npu_pmu_count *count, bool first)
 {
@@ -76,10 +13,15 @@ static void add_count(struct npu_pmu_count *total, const struct npu_pmu_count *c
 	total->counted_ns += count->counted_ns;
 }
 
+static bool is_divided(const struct npu_reader *reader, const struct npu_pmu_job *job)
+{
+	return unlikely(job->tallies && job->tallies->divided) && reader->divides;
+}
+
 static void put_job(struct npu_pmu_record_job *record, const struct npu_reader *reader,
 		    const struct npu_pmu_job *job)
 {
-	npu_reader_put_owner(reader, &record->owner, job->device, job->context);
+	npu_reader_put_owner(reader, &record->owner, job->context);
 	record->id = job->id;
 	record->submit_ns = job->submit_ns;
 	record->start_ns = job->start_ns;
@@ -90,13 +32,14 @@ static void put_job(struct npu_pmu_record_job *record, const struct npu_reader *
 				     ARRAY_SIZE(job->tid));
 	record->engine = npu_job_engine(job, &reader->viewer);
 	record->status = job->status;
-	record->flags = lacks_queue_time(job->device) ? NPU_PMU_JOB_NO_QUEUE_TIME : 0;
-	record->flags |= job->divided && reader->divides ? NPU_PMU_JOB_DIVIDED_COUNTS : 0;
+	record->flags = npu_has_queue_time(job->engine->dev) ? 0 : NPU_PMU_JOB_NO_QUEUE_TIME;
+	record->flags |= is_divided(reader, job) ? NPU_PMU_JOB_DIVIDED_COUNTS : 0;
 	record->nr_counts = reader->listener.nr_ids;
 	memcpy(record->name, job->name, sizeof(record->name));
 }
 
-static void take_job(struct npu_reader *reader, const struct npu_pmu_job *job, enum npu_sight sight)
+static void take_job(struct npu_reader *reader, const struct npu_pmu_job *job,
+		     enum npu_access access)
 {
 	const struct npu_listener *listener = &reader->listener;
 	struct npu_reader_totals *totals = &reader->totals;
@@ -108,7 +51,7 @@ static void take_job(struct npu_reader *reader, const struct npu_pmu_job *job, e
 		record = npu_ring_reserve_job(&reader->ring, listener->nr_ids);
 
 	for (i = 0; i < listener->nr_ids; i++) {
-		count = count_of_job(job, listener->ids[i], sight, job->divided && reader->divides);
+		count = npu_job_count(job, listener->ids[i], access, is_divided(reader, job));
 		add_count(&totals->counts[i], &count, !totals->jobs);
 		if (record)
 			((struct npu_pmu_count *)(record + 1))[i] = count;
@@ -116,7 +59,7 @@ static void take_job(struct npu_reader *reader, const struct npu_pmu_job *job, e
 	totals->jobs++;
 	totals->busy_ns += job->busy_ns;
 	totals->queue_ns += job->queue_ns;
-	totals->lacks_queue_time |= lacks_queue_time(job->device);
+	totals->lacks_queue_time |= !npu_has_queue_time(job->engine->dev);
 
 	if (record) {
 		put_job(record, reader, job);
@@ -125,14 +68,14 @@ static void take_job(struct npu_reader *reader, const struct npu_pmu_job *job, e
 }
 
 static void job_done(struct npu_listener *listener, const struct npu_pmu_job *job,
-		     enum npu_sight sight)
+		     enum npu_access access)
 {
 	struct npu_reader *reader = npu_reader_of(listener);
 
 	raw_spin_lock(&reader->ring.lock);
 	/* Under the lock, since the window moves and the totals are zeroed in one step. */
 	if (npu_listener_takes(listener, job))
-		take_job(reader, job, sight);
+		take_job(reader, job, access);
 	raw_spin_unlock(&reader->ring.lock);
 }
 
@@ -163,7 +106,7 @@ static bool job_named(struct npu_listener *listener, const struct npu_pmu_job *j
 	if (record) {
 		char *text = (char *)(record + 1);
 
-		record->context = job->context_id;
+		record->context = job->context->id;
 		memcpy(record->shortened, job->name, sizeof(record->shortened));
 		memcpy(text, name->text, name->length);
 		memcpy(text + name->length, name->mark, size - name->length);
@@ -185,12 +128,12 @@ static void job_missed(struct npu_listener *listener)
 	raw_spin_unlock(&reader->ring.lock);
 }
 
-static void context_changed(struct npu_listener *listener, const struct npu_device *dev,
-			    const struct npu_context *ctx, bool begins)
+static void context_changed(struct npu_listener *listener, const struct npu_context *ctx,
+			    bool begins)
 {
 	unsigned int type = begins ? NPU_PMU_RECORD_CONTEXT_BEGIN : NPU_PMU_RECORD_CONTEXT_END;
 	struct npu_reader *reader = npu_reader_of(listener);
-	struct cgroup *root = reader->viewer.cgroup_root;
+	struct cgroup *root = npu_viewer_root(&reader->viewer, ctx->owner.cgroup);
 	struct npu_pmu_record_context *record;
 	size_t path_size = 0;
 
@@ -204,12 +147,12 @@ static void context_changed(struct npu_listener *listener, const struct npu_devi
 	raw_spin_lock(&reader->ring.lock);
 	record = npu_ring_reserve(&reader->ring, type, sizeof(*record), path_size);
 	if (record) {
-		npu_reader_put_owner(reader, &record->owner, dev, ctx);
+		npu_reader_put_owner(reader, &record->owner, ctx);
 		record->time_ns = begins ? ctx->begin_ns : ktime_get_ns();
-		record->jobs = ctx->totals.sums->jobs;
-		record->busy_ns = ctx->totals.sums->busy_ns;
-		record->queue_ns = ctx->totals.sums->queue_ns;
-		record->flags = lacks_queue_time(dev) ? NPU_PMU_JOB_NO_QUEUE_TIME : 0;
+		record->jobs = ctx->totals.sums->times.jobs;
+		record->busy_ns = ctx->totals.sums->times.busy_ns;
+		record->queue_ns = ctx->totals.sums->times.queue_ns;
+		record->flags = npu_has_queue_time(ctx->dev) ? 0 : NPU_PMU_JOB_NO_QUEUE_TIME;
 		if (path_size > 1)
 			npu_cgroup_path(ctx->owner.cgroup, root, (char *)(record + 1), path_size);
 		npu_ring_commit(&reader->ring);
@@ -217,100 +160,68 @@ static void context_changed(struct npu_listener *listener, const struct npu_devi
 	raw_spin_unlock(&reader->ring.lock);
 }
 
+static void put_device_totals(struct npu_pmu_record_device *record,
+			      const struct npu_listener *listener, struct npu_device *dev,
+			      enum npu_access access)
+{
+	struct npu_pmu_count *counts = (void *)(record + 1);
+	u64 *engine_busy_ns = (void *)(counts + listener->nr_ids);
+	struct npu_times times = npu_device_times(dev);
+	unsigned int i;
+
+	record->jobs = times.jobs;
+	record->busy_ns = times.busy_ns;
+	record->queue_ns = times.queue_ns;
+	record->device = dev->number;
+	if (dev->power == NPU_POWER_SUSPENDED)
+		record->flags |= NPU_PMU_DEVICE_RECORD_SUSPENDED;
+	if (!npu_has_queue_time(dev))
+		record->flags |= NPU_PMU_DEVICE_RECORD_NO_QUEUE_TIME;
+
+	record->nr_counts = listener->nr_ids;
+	for (i = 0; i < listener->nr_ids; i++)
+		counts[i] = npu_whole_device_count(dev, listener->ids[i], access);
+	record->nr_engines = dev->nr_engines;
+	for (i = 0; i < dev->nr_engines; i++)
+		engine_busy_ns[i] = npu_engine_busy_ns(&dev->engines[i]);
+}
+
+static void device_read(struct npu_listener *listener, struct npu_device *dev,
+			enum npu_access access, u64 now)
+{
+	struct npu_ring *ring = &npu_reader_of(listener)->ring;
+	struct npu_pmu_record_device *record;
+
+	raw_spin_lock(&ring->lock);
+	record = npu_ring_reserve(ring, NPU_PMU_RECORD_DEVICE, sizeof(*record),
+				  listener->nr_ids * sizeof(struct npu_pmu_count) +
+					  dev->nr_engines * sizeof(u64));
+	if (record) {
+		record->time_ns = now;
+		put_device_totals(record, listener, dev, access);
+		npu_ring_commit(ring);
+	}
+	raw_spin_unlock(&ring->lock);
+}
+
 const struct npu_listener_ops npu_reader_listener_ops = {
 	.job_done = job_done,
 	.job_named = job_named,
 	.job_missed = job_missed,
 	.context = context_changed,
+	.device = device_read,
 	.sample = npu_reader_sample,
 	.job_submitted = npu_reader_job_submitted,
 	.mappings = npu_reader_mappings,
 	.ranges = npu_reader_ranges,
 };
 
-static struct npu_pmu_count count_of_device(const struct npu_device *dev, unsigned int id,
-					    enum npu_sight sight)
-{
-	const struct npu_sums *sums = dev->totals.sums;
-	struct npu_pmu_count count = { .event = id };
-	int index = npu_event_index(dev, id);
-
-	if (npu_is_job_event(id))
-		return job_event_count(dev, id, sums->jobs, sums->busy_ns, sums->queue_ns);
-
-	if (index < 0) {
-		count.flags = NPU_PMU_COUNT_ABSENT;
-	} else if (sight != NPU_SEES_COUNTS) {
-		count.flags = NPU_PMU_COUNT_DENIED;
-	} else {
-		count.value = sums->counts[index].value;
-		count.wanted_ns = sums->counts[index].wanted_ns;
-		count.counted_ns = sums->counts[index].counted_ns;
-	}
-	return count;
-}
-
-static void put_device_totals(struct npu_pmu_record_device *record,
-			      const struct npu_listener *listener, const struct npu_device *dev,
-			      enum npu_sight sight)
-{
-	struct npu_pmu_count *counts = (void *)(record + 1);
-	u64 *engine_busy_ns = (void *)(counts + listener->nr_ids);
-	unsigned int i;
-
-	record->jobs = dev->totals.sums->jobs;
-	record->busy_ns = dev->totals.sums->busy_ns;
-	record->queue_ns = dev->totals.sums->queue_ns;
-	record->device = dev->number;
-	if (dev->power == NPU_POWER_SUSPENDED)
-		record->flags |= NPU_PMU_DEVICE_RECORD_SUSPENDED;
-	if (lacks_queue_time(dev))
-		record->flags |= NPU_PMU_DEVICE_RECORD_NO_QUEUE_TIME;
-
-	record->nr_counts = listener->nr_ids;
-	for (i = 0; i < listener->nr_ids; i++)
-		counts[i] = count_of_device(dev, listener->ids[i], sight);
-	record->nr_engines = dev->nr_engines;
-	for (i = 0; i < dev->nr_engines; i++)
-		engine_busy_ns[i] = dev->engines[i].busy_ns;
-}
-
-static void write_device_record(struct npu_reader *reader, struct npu_device *dev,
-				enum npu_sight sight)
-{
-	unsigned long flags = npu_device_lock(dev);
-	struct npu_pmu_record_device *record;
-	u64 now = ktime_get_ns();
-
-	npu_catch_up_device(dev, now);
-
-	raw_spin_lock(&reader->ring.lock);
-	record = npu_ring_reserve(&reader->ring, NPU_PMU_RECORD_DEVICE, sizeof(*record),
-				  reader->listener.nr_ids * sizeof(struct npu_pmu_count) +
-					  dev->nr_engines * sizeof(u64));
-	if (record) {
-		record->time_ns = now;
-		put_device_totals(record, &reader->listener, dev, sight);
-		npu_ring_commit(&reader->ring);
-	}
-	raw_spin_unlock(&reader->ring.lock);
-	npu_device_unlock(dev, flags);
-}
-
 void npu_reader_period_passed(struct work_struct *work)
 {
 	struct npu_reader *reader = container_of(work, struct npu_reader, period_work.work);
-	struct npu_device *dev;
-	enum npu_sight sight;
 	u64 now;
 
-	rcu_read_lock();
-	npu_for_each_device(dev) {
-		sight = npu_access(&reader->viewer, dev, NULL);
-		if (sight && npu_listener_selects(&reader->listener, dev))
-			write_device_record(reader, dev, sight);
-	}
-	rcu_read_unlock();
+	npu_listener_read_devices(&reader->listener);
 
 	/* Keeps to the beat, but does not make up for periods that it has missed. */
 	now = ktime_get_ns();

@@ -2,6 +2,7 @@
 /* A reader's ring. uapi/npu_pmu_reader.h has the contract with its consumer. */
 #include <linux/vmalloc.h>
 
+#include "api/listener.h"
 #include "cdev/ring.h"
 #include "compat/mm.h"
 #include "compat/timer.h"
@@ -80,7 +81,7 @@ void *npu_ring_reserve(struct npu_ring *ring, enum npu_pmu_record_type type, siz
 
 	lockdep_assert_held(&ring->lock);
 
-	/* Anyone in sight can cause these much faster than jobs. */
+	/* Anyone who is visible can cause these much faster than jobs. */
 	if ((!yields || npu_ring_used(ring) + min(size, ring->size / 4) <= ring->size / 2) &&
 	    report_losses(ring))
 		record = try_reserve(ring, type, fixed_size, size);
@@ -118,11 +119,11 @@ static enum hrtimer_restart latency_passed(struct hrtimer *timer)
 	struct npu_ring *ring = container_of(timer, struct npu_ring, timer);
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&ring->lock, flags);
+	flags = npu_lock(&ring->lock);
 	ring->timer_running = false;
 	if (npu_ring_used(ring))
 		announce(ring);
-	raw_spin_unlock_irqrestore(&ring->lock, flags);
+	npu_unlock(&ring->lock, flags);
 	return HRTIMER_NORESTART;
 }
 
@@ -144,11 +145,12 @@ static void wake_directly(struct irq_work *work)
 __poll_t npu_ring_poll(struct npu_ring *ring, struct file *file, poll_table *table)
 {
 	__poll_t events = 0;
+	unsigned long flags;
 	u32 head, used;
 
 	poll_wait(file, &ring->waiters, table);
 
-	raw_spin_lock_irq(&ring->lock);
+	flags = npu_lock(&ring->lock);
 	head = ring->head;
 	report_losses(ring);
 	if (ring->head != head) {
@@ -162,7 +164,7 @@ __poll_t npu_ring_poll(struct npu_ring *ring, struct file *file, poll_table *tab
 		events = EPOLLERR;
 	else if (used > ring->head - ring->announced)
 		events = EPOLLIN | EPOLLRDNORM;
-	raw_spin_unlock_irq(&ring->lock);
+	npu_unlock(&ring->lock, flags);
 	return events;
 }
 

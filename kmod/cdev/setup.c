@@ -4,9 +4,6 @@
 #include <linux/uaccess.h>
 
 #include "cdev/reader.h"
-#include "core/bank.h"
-#include "core/quota.h"
-#include "core/stack.h"
 
 #define KNOWN_FLAGS                                                                         \
 	(NPU_PMU_READER_BACKGROUND | NPU_PMU_READER_STOPPED | NPU_PMU_READER_WHOLE_DEVICE | \
@@ -97,38 +94,16 @@ static int choose_devices(struct npu_listener *listener, const struct npu_pmu_se
 			  const char **reason)
 {
 	u32 __user *numbers = u64_to_user_ptr(setup->devices);
-	struct npu_device *dev;
 	u32 i, number;
 
 	listener->selector.class = setup->device_class;
 	for (i = 0; i < setup->nr_devices; i++) {
 		if (get_user(number, numbers + i))
 			return fail(reason, -EFAULT, "cannot read the list of devices");
-		dev = npu_device_get(number);
-		if (!dev)
+		if (npu_select_number(&listener->selector, number) < 0)
 			return fail(reason, -ENODEV, "no device has that number");
-		__set_bit(number, listener->numbers);
-		listener->last_serial = max(listener->last_serial, dev->serial);
-		npu_device_put(dev);
 	}
 	return 0;
-}
-
-/* As for perf, job events wait for a device to arrive. */
-static bool is_offered(const struct npu_listener *listener, unsigned int id)
-{
-	bool found = false, offered = false;
-	struct npu_device *dev;
-
-	rcu_read_lock();
-	npu_for_each_device(dev) {
-		if (npu_listener_selects(listener, dev)) {
-			found = true;
-			offered |= npu_device_offers(dev, id);
-		}
-	}
-	rcu_read_unlock();
-	return offered || (!found && npu_is_job_event(id));
 }
 
 static int choose_events(struct npu_listener *listener, const struct npu_pmu_setup *setup,
@@ -145,7 +120,7 @@ static int choose_events(struct npu_listener *listener, const struct npu_pmu_set
 			return fail(reason, -EINVAL, "no event has that id");
 		if (__test_and_set_bit(id, seen))
 			return fail(reason, -EINVAL, "an event is given twice");
-		if (!is_offered(listener, id))
+		if (!npu_event_is_offered(&listener->selector, id))
 			return fail(reason, -EOPNOTSUPP, "no chosen device offers that event");
 		listener->ids[listener->nr_ids++] = id;
 	}
@@ -154,20 +129,10 @@ static int choose_events(struct npu_listener *listener, const struct npu_pmu_set
 
 static int check_can_profile(const struct npu_listener *listener, const char **reason)
 {
-	bool can_sample = !listener->sample_id;
-	struct npu_device *dev;
-	struct npu_bank *bank;
-
 	if (listener->stack_size && !NPU_HAS_STACKS)
 		return fail(reason, -EOPNOTSUPP, "stacks are copied only on x86-64 and arm64");
-
-	rcu_read_lock();
-	npu_for_each_device(dev)
-		npu_for_each_bank(bank, dev)
-			can_sample |= npu_listener_selects(listener, dev) &&
-				      npu_bank_can_sample(bank, listener->sample_id);
-	rcu_read_unlock();
-	if (can_sample)
+	if (!listener->sample_id ||
+	    npu_event_can_be_sampled(&listener->selector, listener->sample_id))
 		return 0;
 	return fail(reason, -EOPNOTSUPP,
 		    "no chosen device has an overflow interrupt and a position for that event");
@@ -193,8 +158,6 @@ static int choose_task(struct npu_listener *listener, pid_t target)
 static int choose_filter(struct npu_listener *listener, const struct npu_pmu_setup *setup,
 			 const char **reason)
 {
-	struct cgroup *cgroup;
-
 	listener->filter = setup->filter;
 	if (setup->filter == NPU_PMU_FILTER_ALL)
 		return 0;
@@ -205,29 +168,18 @@ static int choose_filter(struct npu_listener *listener, const struct npu_pmu_set
 		return 0;
 	}
 
-	cgroup = cgroup_get_from_fd(setup->filter_target);
-	if (IS_ERR(cgroup))
-		return fail(reason, -EBADF, "the filter's descriptor is not a cgroup2 directory");
-	listener->cgroup = cgroup;
+	listener->cgroup = npu_cgroup_from_fd(setup->filter_target);
+	if (!listener->cgroup)
+		return fail(reason, -EBADF, "the filter's descriptor is not a cgroup's directory");
 	return 0;
 }
 
 /* Records are checked as they are written. This only refuses what would stay empty. */
 static int check_device_right(const struct npu_listener *listener, const char **reason)
 {
-	struct npu_device *dev;
-	bool allowed;
-
-	if (!listener->whole_device)
-		return 0;
-
-	rcu_read_lock();
-	allowed = npu_access(listener->viewer, NULL, NULL);
-	npu_for_each_device(dev)
-		if (npu_listener_selects(listener, dev) && npu_access(listener->viewer, dev, NULL))
-			allowed = true;
-	rcu_read_unlock();
-	if (allowed)
+	if (!listener->whole_device ||
+	    npu_has_rights_somewhere(listener->viewer, &listener->selector, NPU_PMU_RIGHT_DEVICE,
+				     0))
 		return 0;
 
 	*reason = "watching a whole device needs the device right";

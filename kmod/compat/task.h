@@ -38,10 +38,10 @@ static inline struct user_namespace *compat_task_exec_ns(struct task_struct *tas
 #endif
 }
 
-/* Newer kernels mark the name __rcu for the sake of renames, which cgroup2 does not have. */
+/* Newer kernels mark the name __rcu, for the sake of renames. */
 static inline const char *compat_cgroup_name(struct cgroup *cgroup)
 {
-	return (const char __force *)cgroup->kn->name;
+	return (const char __force *)READ_ONCE(cgroup->kn->name);
 }
 
 /* A probe's prototype must match exactly where control-flow integrity is enforced. */

@@ -71,6 +71,16 @@ static inline bool npu_stock_begin(struct npu_stock *stock)
 	return false;
 }
 
+/* Changes whenever the device's power may have. Between npu_stock_begin() and its end. */
+static inline u64 npu_stock_power_stamp(const struct npu_stock *stock)
+{
+#ifdef CONFIG_PM
+	if (stock->owner)
+		return stock->owner->power.accounting_timestamp;
+#endif
+	return 0;
+}
+
 /* Records what the part says it is, which must come before any write. Returns @expected. */
 static inline bool npu_stock_identify(struct npu_stock *stock, u32 identity, bool expected)
 {

@@ -3,7 +3,7 @@
  * The API through which an accelerator driver reports jobs and offers counters.
  *
  * The hooks never sleep, allocate, free or fail. They may be called from any
- * context but NMI, and take one raw spinlock of the device. Every function
+ * context but NMI, and take only raw spinlocks. Every function
  * ignores a device or a bank that is NULL, an error pointer or removed, and a job
  * that has ended. So a driver need not check that registration worked, nor keep
  * hooks from racing with its removal. Without CONFIG_NPU_PMU all of this compiles away.
@@ -143,9 +143,12 @@ struct npu_pmu_event {
  * @prime: optional, for sampling; like @start for a programmable counter, but from @value.
  *	@event may be the one that the cycle counter counts.
  * @position: optional, for sampling; how far @engine has got in its job
+ * @unchanged: optional; true if the running counters cannot have moved or lost their set-up
+ *	since they were last read, given that no job has run. It saves a read at a job's start.
  *
- * Called under the device's raw spinlock with interrupts off, and only while
- * one of the bank's engines runs a job or the device is known to be awake.
+ * Called under a raw spinlock of the bank with interrupts off, and only while one of its
+ * engines runs a job or the device is known to be awake. A bank that has @unchanged must
+ * have a @begin that can tell, and is also called for some milliseconds after a job.
  *
  * When @intact or @begin is false, the time since the last read is not covered,
  * and all counters are taken to be stopped, with no call to @stop.
@@ -160,6 +163,7 @@ struct npu_pmu_bank_ops {
 	void (*prime)(void *data, unsigned int counter, const struct npu_pmu_event *event,
 		      u64 value);
 	u64 (*position)(void *data, unsigned int engine);
+	bool (*unchanged)(void *data);
 };
 
 /**
@@ -218,7 +222,6 @@ struct npu_pmu_report {
 #if IS_ENABLED(CONFIG_NPU_PMU)
 
 #define NPU_PMU_JOB_METERS     64
-#define NPU_PMU_JOB_TALLIES    64
 #define NPU_PMU_JOB_PID_LEVELS 8
 
 /*
@@ -227,46 +230,41 @@ struct npu_pmu_report {
  * private to npu-pmu.
  */
 struct npu_pmu_job {
-	struct npu_device *device;
+	/* NULL unless the job is being followed. */
 	struct npu_engine *engine;
 	struct npu_context *context;
+	struct npu_watch_set *watchers;
 	struct list_head node;
 
-	u64 id;
-	u64 context_id;
-	u64 cgroup_id;
+	/* A job that is unattributed has no id, and must tell of its submitter itself. */
+	union {
+		u64 id;
+		u64 cgroup_id;
+	};
 	u32 pid;
 	u32 uid;
 	u32 tid[NPU_PMU_JOB_PID_LEVELS];
 	char name[NPU_PMU_JOB_NAME_SIZE];
 	u64 submit_ns;
-	u64 end_ns;
-	u64 waiting_since;
+	union {
+		u64 waiting_since;
+		u64 end_ns;
+	};
 
 	/* These start from zero. */
-	int status;
+	struct npu_tallies *tallies;
 	u64 start_ns;
 	u64 busy_ns;
 	u64 queue_ns;
 	u64 uncharged_queue_ns;
 	u64 device_ns;
-	u8 nr_meters;
-	u8 nr_tallies;
+	int status;
 	bool ending;
-	bool has_sites;
-	/* A mask of the tallies that hold its part of counts that it shared. */
-	u64 divided;
+	/* It has yet to be submitted, and is kept on the first engine until then. */
+	bool captured;
 
-	/* The counts above say how much of these is in use. @sights are as of that policy. */
-	unsigned int policy_generation;
-	struct npu_meter *meters[NPU_PMU_JOB_METERS];
-	u8 sights[NPU_PMU_JOB_METERS];
+	/* For those of its meters that sample. */
 	u8 sites[NPU_PMU_JOB_METERS];
-	u8 tally_index[NPU_PMU_JOB_TALLIES];
-	struct {
-		u64 value;
-		u64 counted_ns;
-	} tallies[NPU_PMU_JOB_TALLIES];
 };
 
 /* These seven may sleep. */
@@ -300,6 +298,7 @@ void npu_pmu_client_close(struct npu_pmu_device *dev, u64 client);
 void npu_pmu_job_prepare(struct npu_pmu_job *job);
 void npu_pmu_job_interrupt(struct npu_pmu_job *job);
 void npu_pmu_job_end_at_interrupt(struct npu_pmu_job *job, struct npu_pmu_job *next);
+void npu_pmu_job_unseen(struct npu_pmu_device *dev);
 
 void npu_pmu_device_suspend(struct npu_pmu_device *dev);
 void npu_pmu_device_resume(struct npu_pmu_device *dev);
@@ -348,6 +347,7 @@ static inline void npu_pmu_job_prepare(struct npu_pmu_job *job) {}
 static inline void npu_pmu_job_interrupt(struct npu_pmu_job *job) {}
 static inline void npu_pmu_job_end_at_interrupt(struct npu_pmu_job *job,
 						struct npu_pmu_job *next) {}
+static inline void npu_pmu_job_unseen(struct npu_pmu_device *dev) {}
 static inline void npu_pmu_device_suspend(struct npu_pmu_device *dev) {}
 static inline void npu_pmu_device_resume(struct npu_pmu_device *dev) {}
 static inline void npu_pmu_device_reset_begin(struct npu_pmu_device *dev) {}

@@ -16,15 +16,15 @@ static int put_count(struct sk_buff *skb, unsigned int id, const struct npu_coun
 static int put_sums(struct sk_buff *skb, const struct npu_snapshot *snapshot,
 		    const struct npu_row *row)
 {
-	bool has_queue_time = !(snapshot->dev->desc.flags & NPU_PMU_DEVICE_NO_QUEUE_TIME);
+	bool has_queue_time = npu_has_queue_time(snapshot->dev);
 	const struct npu_sums *sums = row->sums;
 	unsigned int i;
 
-	if (npu_put_u64(skb, NPU_PMU_A_JOBS, sums->jobs) ||
-	    npu_put_u64(skb, NPU_PMU_A_BUSY_NS, sums->busy_ns) ||
-	    (has_queue_time && npu_put_u64(skb, NPU_PMU_A_QUEUE_NS, sums->queue_ns)))
+	if (npu_put_u64(skb, NPU_PMU_A_JOBS, sums->times.jobs) ||
+	    npu_put_u64(skb, NPU_PMU_A_BUSY_NS, sums->times.busy_ns) ||
+	    (has_queue_time && npu_put_u64(skb, NPU_PMU_A_QUEUE_NS, sums->times.queue_ns)))
 		return -EMSGSIZE;
-	if (row->sight != NPU_SEES_COUNTS)
+	if (row->access != NPU_SEES_COUNTS)
 		return nla_put_flag(skb, NPU_PMU_A_COUNTS_DENIED);
 
 	for (i = 0; i < snapshot->nr_events; i++)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What anyone may know: the devices, their events, and their coming and going. */
 #include "compat/netlink.h"
-#include "core/bank.h"
 #include "netlink/family.h"
 
 static const char *const job_event_descriptions[] = {
@@ -26,22 +25,13 @@ static int put_engine(struct sk_buff *skb, const struct npu_engine *engine)
 	return npu_end_nest(skb, nest, failed);
 }
 
-static int put_bank(struct sk_buff *skb, const struct npu_pmu_bank_desc *bank)
+static int put_bank(struct sk_buff *skb, const struct npu_pmu_bank_desc *bank, u64 shown)
 {
 	struct nlattr *nest = nla_nest_start(skb, NPU_PMU_A_BANK);
-	bool failed = !nest || npu_put_u64(skb, NPU_PMU_A_ENGINES, bank->engines) ||
+	bool failed = !nest || npu_put_u64(skb, NPU_PMU_A_ENGINES, bank->engines & shown) ||
 		      (bank->ops && nla_put_u32(skb, NPU_PMU_A_COUNTERS, bank->nr_counters));
 
 	return npu_end_nest(skb, nest, failed);
-}
-
-static unsigned int count_engines(struct npu_device *dev)
-{
-	unsigned long flags = npu_device_lock(dev);
-	unsigned int nr_engines = dev->nr_engines;
-
-	npu_device_unlock(dev, flags);
-	return nr_engines;
 }
 
 /* Under RCU. */
@@ -59,7 +49,7 @@ static int fill_device(struct sk_buff *skb, struct npu_dump *dump)
 {
 	void *header = npu_dump_begin_message(skb, dump);
 	struct npu_device *dev = dump->dev;
-	unsigned int i, nr_engines = count_engines(dev);
+	unsigned int i, nr_engines = npu_engines_shown(dev, &dump->viewer);
 	bool suspended = READ_ONCE(dev->power) == NPU_POWER_SUSPENDED;
 	struct npu_bank *bank;
 	bool failed;
@@ -73,11 +63,11 @@ static int fill_device(struct sk_buff *skb, struct npu_dump *dump)
 		 nla_put_string(skb, NPU_PMU_A_DRIVER, dev->driver) ||
 		 nla_put_string(skb, NPU_PMU_A_SYSFS_PATH, dev->sysfs_path) ||
 		 (suspended && nla_put_flag(skb, NPU_PMU_A_SUSPENDED)) ||
-		 nla_put_u32(skb, NPU_PMU_A_RIGHTS, npu_rights(&dump->viewer, dev));
+		 nla_put_u32(skb, NPU_PMU_A_RIGHTS, npu_rights(&dump->viewer, dev->name));
 	for (i = 0; i < nr_engines; i++)
 		failed = failed || put_engine(skb, &dev->engines[i]);
 	npu_for_each_bank(bank, dev)
-		failed = failed || put_bank(skb, &bank->desc);
+		failed = failed || put_bank(skb, &bank->desc, npu_first_engines(nr_engines));
 	rcu_read_unlock();
 
 	return npu_end_message(skb, header, failed);
@@ -89,7 +79,8 @@ int npu_dump_devices(struct sk_buff *skb, struct netlink_callback *cb)
 }
 
 /* Under RCU, which keeps the banks and their descriptions. */
-static int put_event(struct sk_buff *skb, struct npu_device *dev, const struct npu_event *event)
+static int put_event(struct sk_buff *skb, struct npu_device *dev, const struct npu_event *event,
+		     u64 shown)
 {
 	const char *description = "";
 	struct npu_bank *bank;
@@ -98,10 +89,8 @@ static int put_event(struct sk_buff *skb, struct npu_device *dev, const struct n
 	int index;
 
 	if (npu_is_job_event(event->id)) {
-		unsigned int nr_engines = count_engines(dev);
-
 		description = job_event_descriptions[event->id];
-		engines = nr_engines ? GENMASK_ULL(nr_engines - 1, 0) : 0;
+		engines = shown;
 	}
 
 	npu_for_each_bank(bank, dev) {
@@ -109,7 +98,7 @@ static int put_event(struct sk_buff *skb, struct npu_device *dev, const struct n
 		if (index < 0)
 			continue;
 		description = bank->events[index].desc->description;
-		engines |= bank->desc.engines;
+		engines |= bank->desc.engines & shown;
 		flags |= NPU_PMU_EVENT_F_HARDWARE;
 		if (bank->desc.ops && bank->events[index].needs_counter)
 			flags |= NPU_PMU_EVENT_F_NEEDS_COUNTER;
@@ -128,6 +117,7 @@ static int put_event(struct sk_buff *skb, struct npu_device *dev, const struct n
 
 static int fill_events(struct sk_buff *skb, struct npu_dump *dump)
 {
+	u64 shown = npu_first_engines(npu_engines_shown(dump->dev, &dump->viewer));
 	const struct npu_event *event;
 	void *header;
 	int err = 0;
@@ -137,7 +127,8 @@ static int fill_events(struct sk_buff *skb, struct npu_dump *dump)
 		if (!npu_device_offers(dump->dev, event->id))
 			continue;
 		header = npu_dump_begin_message(skb, dump);
-		err = npu_end_message(skb, header, !header || put_event(skb, dump->dev, event));
+		err = npu_end_message(skb, header,
+				      !header || put_event(skb, dump->dev, event, shown));
 		if (err)
 			break;
 	}

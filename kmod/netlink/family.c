@@ -5,7 +5,6 @@
 #include <net/sock.h>
 
 #include "compat/netlink.h"
-#include "core/cgroup_path.h"
 #include "netlink/family.h"
 
 /* Bounds on a message: what does not grow with the device, and what does. */
@@ -188,8 +187,8 @@ int npu_put_owner(struct sk_buff *skb, struct npu_dump *dump, const struct npu_o
 	const struct npu_viewer *viewer = &dump->viewer;
 	u32 pid = comm ? npu_viewer_pid(viewer, owner->tgid) : 0;
 	u32 uid = npu_viewer_uid(viewer, owner->uid);
-	bool has_path = npu_cgroup_path(owner->cgroup, viewer->cgroup_root, dump->path,
-					sizeof(dump->path)) < sizeof(dump->path);
+	bool has_path = npu_cgroup_path(owner->cgroup, npu_viewer_root(viewer, owner->cgroup),
+					dump->path, sizeof(dump->path)) < sizeof(dump->path);
 
 	return (pid && nla_put_u32(skb, NPU_PMU_A_PID, pid)) ||
 	       (uid != (u32)-1 && nla_put_u32(skb, NPU_PMU_A_UID, uid)) ||

@@ -4,7 +4,7 @@
 
 #include <net/genetlink.h>
 
-#include "core/snapshot.h"
+#include "api/snapshot.h"
 
 /* A dump in progress. */
 struct npu_dump {

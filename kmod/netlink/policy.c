@@ -2,8 +2,7 @@
 /* Reading and changing the policy. */
 #include <linux/slab.h>
 
-#include "core/cgroup_path.h"
-#include "core/listener.h"
+#include "api/listener.h"
 #include "netlink/family.h"
 
 #define RULE_FORMAT "subject=%s id=%u cgroup=%*pE device=%s right=%s tenant=%*pE"
@@ -21,7 +20,7 @@ const struct nla_policy npu_rule_policy[NPU_PMU_A_TENANT + 1] = {
 
 static int put_path(struct sk_buff *skb, struct npu_dump *dump, int type, const char *path)
 {
-	if (!path[0] || npu_path_into_view(path, dump->viewer.cgroup_root, dump->path,
+	if (!path[0] || npu_path_into_view(path, npu_own_root(&dump->viewer), dump->path,
 					   sizeof(dump->path)) >= sizeof(dump->path))
 		return 0;
 	return nla_put_string(skb, type, dump->path);
@@ -74,7 +73,7 @@ int npu_dump_policy(struct sk_buff *skb, struct netlink_callback *cb)
 static bool take_path(char *to, const struct nlattr *attr, const struct npu_viewer *viewer)
 {
 	return !attr || (npu_path_is_plain(nla_data(attr)) &&
-			 npu_path_from_view(nla_data(attr), viewer->cgroup_root, to,
+			 npu_path_from_view(nla_data(attr), npu_own_root(viewer), to,
 					    NPU_PMU_PATH_SIZE) < NPU_PMU_PATH_SIZE);
 }
 
@@ -219,7 +218,6 @@ int npu_change_policy(const struct npu_viewer *viewer, struct genl_info *info)
 
 	if (err)
 		return err;
-	npu_watchers_changed();
-	npu_requests_review();
+	npu_policy_changed();
 	return 0;
 }

@@ -3,8 +3,6 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "core/cgroup_path.h"
-#include "core/quota.h"
 #include "netlink/family.h"
 
 static const char *const refusal_texts[] = {
@@ -55,7 +53,7 @@ int npu_dump_watchers(struct sk_buff *skb, struct netlink_callback *cb)
 }
 
 /* Returns an enum npu_pmu_refusal, or -ESRCH. The viewer is the current task. */
-static int judge_process(const struct npu_viewer *viewer, const struct npu_device *dev, u32 pid)
+static int judge_process(const struct npu_viewer *viewer, const char *device, u32 pid)
 {
 	struct npu_owner owner = {};
 	struct task_struct *task;
@@ -69,7 +67,7 @@ static int judge_process(const struct npu_viewer *viewer, const struct npu_devic
 		task_unlock(task);
 	}
 	if (owner.tgid)
-		result = npu_why_not(viewer, dev, &owner);
+		result = npu_why_not(viewer, device, &owner);
 	rcu_read_unlock();
 	return result;
 }
@@ -87,12 +85,12 @@ static int put_limit(struct sk_buff *skb, const struct npu_viewer *viewer, enum 
 
 static size_t tenant_size(const struct npu_viewer *viewer, const char *tenant)
 {
-	return npu_path_into_view(tenant, viewer->cgroup_root, NULL, 0) + 1;
+	return npu_path_into_view(tenant, npu_own_root(viewer), NULL, 0) + 1;
 }
 
 /* Under npu_policy_mutex. @refusal is negative if no process was asked about. */
-static int put_rights(struct sk_buff *skb, const struct npu_viewer *viewer,
-		      const struct npu_device *dev, int refusal)
+static int put_rights(struct sk_buff *skb, const struct npu_viewer *viewer, const char *device,
+		      int refusal)
 {
 	u32 flags = (viewer->privileged ? NPU_PMU_VIEWER_PRIVILEGED : 0) |
 		    (viewer->admin ? NPU_PMU_VIEWER_ADMIN : 0);
@@ -100,7 +98,7 @@ static int put_rights(struct sk_buff *skb, const struct npu_viewer *viewer,
 	struct nlattr *attr;
 	const char *tenant;
 
-	if (nla_put_u32(skb, NPU_PMU_A_RIGHTS, npu_rights(viewer, dev)) ||
+	if (nla_put_u32(skb, NPU_PMU_A_RIGHTS, npu_rights(viewer, device)) ||
 	    nla_put_u32(skb, NPU_PMU_A_FLAGS, flags))
 		return -EMSGSIZE;
 	if (refusal >= 0 && (nla_put_u32(skb, NPU_PMU_A_REFUSAL, refusal) ||
@@ -111,18 +109,20 @@ static int put_rights(struct sk_buff *skb, const struct npu_viewer *viewer,
 		if (put_limit(skb, viewer, limit))
 			return -EMSGSIZE;
 
-	while ((tenant = npu_next_tenant(viewer, dev, &place))) {
+	while ((tenant = npu_next_tenant(viewer, device, &place))) {
 		if (tenant_size(viewer, tenant) > NPU_PMU_PATH_SIZE)
 			continue;
 		attr = nla_reserve(skb, NPU_PMU_A_TENANT, tenant_size(viewer, tenant));
 		if (!attr)
 			return -EMSGSIZE;
-		npu_path_into_view(tenant, viewer->cgroup_root, nla_data(attr), nla_len(attr));
+		/* A rename may have shortened it since. */
+		memset(nla_data(attr), 0, nla_len(attr));
+		npu_path_into_view(tenant, npu_own_root(viewer), nla_data(attr), nla_len(attr));
 	}
 	return 0;
 }
 
-static int reply_rights(const struct npu_viewer *viewer, const struct npu_device *dev, int refusal,
+static int reply_rights(const struct npu_viewer *viewer, const char *device, int refusal,
 			struct genl_info *info)
 {
 	size_t size = NLMSG_DEFAULT_SIZE;
@@ -133,7 +133,7 @@ static int reply_rights(const struct npu_viewer *viewer, const struct npu_device
 	void *header;
 
 	mutex_lock(&npu_policy_mutex);
-	while ((tenant = npu_next_tenant(viewer, dev, &place)))
+	while ((tenant = npu_next_tenant(viewer, device, &place)))
 		size += nla_total_size(min_t(size_t, tenant_size(viewer, tenant),
 					     NPU_PMU_PATH_SIZE));
 
@@ -141,7 +141,7 @@ static int reply_rights(const struct npu_viewer *viewer, const struct npu_device
 	if (skb) {
 		header = genlmsg_put_reply(skb, info, &npu_family, 0, NPU_PMU_CMD_RIGHTS_GET);
 		err = npu_end_message(skb, header,
-				      !header || put_rights(skb, viewer, dev, refusal));
+				      !header || put_rights(skb, viewer, device, refusal));
 	}
 	mutex_unlock(&npu_policy_mutex);
 
@@ -155,6 +155,7 @@ int npu_get_rights(const struct npu_viewer *viewer, struct genl_info *info)
 {
 	struct nlattr *number = info->attrs[NPU_PMU_A_DEVICE], *pid = info->attrs[NPU_PMU_A_PID];
 	struct npu_device *dev = number ? npu_device_get(nla_get_u32(number)) : NULL;
+	const char *device = dev ? dev->name : NULL;
 	int refusal, err = -ESRCH;
 
 	if (number && !dev) {
@@ -162,11 +163,11 @@ int npu_get_rights(const struct npu_viewer *viewer, struct genl_info *info)
 		return -ENODEV;
 	}
 
-	refusal = pid ? judge_process(viewer, dev, nla_get_u32(pid)) : -ESRCH;
+	refusal = pid ? judge_process(viewer, device, nla_get_u32(pid)) : -ESRCH;
 	if (pid && refusal < 0)
 		NL_SET_ERR_MSG_ATTR(info->extack, pid, "no such process");
 	else
-		err = reply_rights(viewer, dev, refusal, info);
+		err = reply_rights(viewer, device, refusal, info);
 
 	if (dev)
 		npu_device_put(dev);

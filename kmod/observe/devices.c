@@ -90,13 +90,21 @@ static int register_npu(struct observe_device *dev, struct device *hardware)
 }
 
 /* Those that only some drivers need. */
+/* Those of the kernel's tracepoints that fire often, and that few drivers need; or NULL. */
+static struct observe_probe *kernel_probes(const struct observe_driver *driver)
+{
+	if (driver->model == OBSERVE_CREATED_FENCES)
+		return observe_fence_init_probes;
+	return driver->interrupts ? observe_irq_probes : NULL;
+}
+
 static int get_probes(const struct observe_driver *driver, struct module *owner)
 {
 	int err = driver->probes ? observe_probes_get(driver->probes, owner) : 0;
 
-	if (err || !driver->interrupts)
+	if (err || !kernel_probes(driver))
 		return err;
-	err = observe_probes_get(observe_irq_probes, NULL);
+	err = observe_probes_get(kernel_probes(driver), NULL);
 	if (err && driver->probes)
 		observe_probes_put(driver->probes);
 	return err;
@@ -104,8 +112,8 @@ static int get_probes(const struct observe_driver *driver, struct module *owner)
 
 static void put_probes(const struct observe_driver *driver)
 {
-	if (driver->interrupts)
-		observe_probes_put(observe_irq_probes);
+	if (kernel_probes(driver))
+		observe_probes_put(kernel_probes(driver));
 	if (driver->probes)
 		observe_probes_put(driver->probes);
 }

@@ -85,6 +85,10 @@ struct observe_probe observe_fence_probes[] = {
 	{ { "dma_fence_destroy" }, on_destroy },
 	{ { "dma_fence_signaled" }, on_signaled },
 	{ { "dma_fence_emit" }, on_emit },
+	{},
+};
+
+struct observe_probe observe_fence_init_probes[] = {
 	{ { "dma_fence_init" }, on_init },
 	{},
 };

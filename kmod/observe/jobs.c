@@ -7,13 +7,13 @@
  * given it to the hardware and all those before it on its lane have ended. It ends
  * with the interrupt that led to its fence.
  */
-#include <linux/cgroup.h>
 #include <linux/hash.h>
 #include <linux/sched/task_stack.h>
 #include <linux/user_namespace.h>
 
 #include <asm/syscall.h>
 
+#include "compat/cgroup.h"
 #include "observe/observe.h"
 
 #define TABLE_BITS 10
@@ -202,7 +202,7 @@ static struct observe_holder current_holder(void)
 	for (ns = current_user_ns(); ns->parent; ns = ns->parent)
 		holder.user = __kuid_val(ns->owner);
 	rcu_read_lock();
-	holder.cgroup = cgroup_id(task_dfl_cgroup(current));
+	holder.cgroup = cgroup_id(npu_charged_cgroup(task_css_set(current)));
 	rcu_read_unlock();
 	return holder;
 }
@@ -427,9 +427,9 @@ static void note_in_hardware(struct observe_job *job, const void *unused)
 }
 
 /* Calls @action under both locks if the fence is a job's, and returns whether it is. */
-static bool with_job(const struct dma_fence *fence,
-		     void (*action)(struct observe_job *job, const void *argument),
-		     const void *argument)
+static __always_inline bool with_job(const struct dma_fence *fence,
+				     void (*action)(struct observe_job *job, const void *argument),
+				     const void *argument)
 {
 	struct bucket *bucket = bucket_of(fence);
 	struct observe_device *dev = NULL;
@@ -454,10 +454,10 @@ static bool with_job(const struct dma_fence *fence,
 	return dev;
 }
 
-/* @credits, if any, counts the jobs that the ring has, this one included. */
-void observe_hand_over(const struct dma_fence *fence, const atomic_t *credits)
+/* @credits, if any, counts the ring's jobs, this one included. False if we do not follow it. */
+bool observe_hand_over(const struct dma_fence *fence, const atomic_t *credits)
 {
-	with_job(fence, hand_over_job, credits);
+	return with_job(fence, hand_over_job, credits);
 }
 
 /* The driver has woken the device, mapped the job's memory, and given it to the hardware. */
@@ -507,6 +507,7 @@ void observe_unseen_end(struct observe_device *dev, const void *lane_key)
 	struct observe_job *job;
 	unsigned long flags;
 
+	npu_pmu_job_unseen(dev->npu);
 	raw_spin_lock_irqsave(&dev->lock, flags);
 	lane = observe_find_lane(dev, lane_key);
 	job = lane ? first_on(lane) : NULL;

@@ -327,7 +327,7 @@ void observe_end_all_jobs(struct observe_device *dev, const void *lane_key);
 struct observe_call observe_current_call(void);
 void observe_submit(struct observe_device *dev, const struct observe_submission *submission);
 void observe_submit_helper(struct observe_device *dev, const struct observe_submission *submission);
-void observe_hand_over(const struct dma_fence *fence, const atomic_t *credits);
+bool observe_hand_over(const struct dma_fence *fence, const atomic_t *credits);
 void observe_in_hardware(const struct dma_fence *fence);
 void observe_interrupt(struct observe_device *dev, const void *lane_key);
 bool observe_end(const struct dma_fence *fence, int status);
@@ -351,6 +351,7 @@ void observe_put_lane(struct observe_device *dev, struct observe_lane *lane);
 /* Each list ends with an empty entry, and is in the order of attaching. */
 extern struct observe_probe observe_sched_probes[];
 extern struct observe_probe observe_fence_probes[];
+extern struct observe_probe observe_fence_init_probes[];
 extern struct observe_probe observe_irq_probes[];
 extern struct observe_probe observe_v3d_probes[];
 extern struct observe_probe observe_i915_probes[];

@@ -84,12 +84,13 @@ static void on_queue(void *data, struct drm_sched_job *job, struct drm_sched_ent
 
 static void on_run(void *data, struct drm_sched_job *job, struct drm_sched_entity *entity)
 {
-	const atomic_t *credits = NULL;
+	struct observe_device *dev;
 
 	rcu_read_lock();
-	if (has_rings(find_device(job->sched)))
-		credits = compat_drm_sched_credits(job->sched);
-	observe_hand_over(&job->s_fence->finished, credits);
+	dev = find_device(job->sched);
+	if (dev && !observe_hand_over(&job->s_fence->finished,
+				      has_rings(dev) ? compat_drm_sched_credits(job->sched) : NULL))
+		npu_pmu_job_unseen(dev->npu);
 	rcu_read_unlock();
 }
 

@@ -4,7 +4,6 @@
 #include <linux/hashtable.h>
 #include <linux/slab.h>
 
-#include "core/quota.h"
 #include "perf/sampler.h"
 
 /*
@@ -44,11 +43,11 @@ int npu_perf_check_attr(struct perf_event *event, u64 config_fields)
 
 static struct perf_group *get_group(struct perf_event *event, const struct npu_selector *selector)
 {
-	struct perf_event *leader = event->group_leader;
+	u64 leader_id = npu_event_id(event->group_leader);
 	struct perf_group *group;
 
-	hash_for_each_possible(groups, group, node, leader->id)
-		if (group->leader_id == leader->id && group->pmu == event->pmu)
+	hash_for_each_possible(groups, group, node, leader_id)
+		if (group->leader_id == leader_id && group->pmu == event->pmu)
 			break;
 
 	if (!group) {
@@ -57,12 +56,12 @@ static struct perf_group *get_group(struct perf_event *event, const struct npu_s
 			return NULL;
 		group->group.selector = *selector;
 		group->pmu = event->pmu;
-		group->leader_id = leader->id;
+		group->leader_id = leader_id;
 		/* publish.c says why these cannot be given the device's times. */
-		group->group.fixed = leader->pmu != event->pmu || event->attr.inherit_stat ||
-				     is_sampling_event(event) ||
+		group->group.fixed = event->group_leader->pmu != event->pmu ||
+				     event->attr.inherit_stat || is_sampling_event(event) ||
 				     (event->cpu >= 0 && (event->attach_state & PERF_ATTACH_TASK));
-		hash_add(groups, &group->node, leader->id);
+		hash_add(groups, &group->node, leader_id);
 	}
 	group->nr_accounts++;
 	return group;
@@ -74,31 +73,6 @@ static void put_group(struct perf_group *group)
 		return;
 	hash_del(&group->node);
 	kfree(group);
-}
-
-/* Returns the new member's place. */
-static int join_group(struct npu_group *group, unsigned int id, const struct npu_selector *selector)
-{
-	struct npu_group trial = *group;
-	unsigned int member = 0;
-
-	/* One coverage cannot stand for the work of different devices. */
-	if (selector->serial != group->selector.serial || selector->class != group->selector.class)
-		return -EINVAL;
-
-	while (member < group->nr_ids && group->ids[member])
-		member++;
-	if (member == NPU_GROUP_SIZE)
-		return -EINVAL;
-
-	trial.ids[member] = id;
-	trial.nr_ids = max(group->nr_ids, member + 1);
-	if (!npu_group_fits(&trial))
-		return -EINVAL;
-
-	WRITE_ONCE(group->ids[member], id);
-	WRITE_ONCE(group->nr_ids, trial.nr_ids);
-	return member;
 }
 
 static int note_opener(struct npu_account *account, unsigned int id)
@@ -162,26 +136,11 @@ static const struct npu_meter_ops sampling_account_ops = {
 	.site_put = npu_site_put,
 };
 
-static bool has_rights(u32 held, u32 one_of, unsigned int id)
-{
-	return (held & one_of) && (npu_is_job_event(id) || (held & NPU_PMU_RIGHT_COUNTERS));
-}
-
-/* Refuses an event that could only ever read 0. Each job is checked again as it is charged. */
 static int check_rights(const struct npu_viewer *viewer, const struct npu_selector *selector,
 			u32 one_of, unsigned int id)
 {
-	struct npu_device *dev;
-	bool allowed;
-
-	rcu_read_lock();
-	allowed = has_rights(npu_rights(viewer, NULL), one_of, id);
-	npu_for_each_device(dev)
-		if (npu_selects(selector, dev))
-			allowed |= has_rights(npu_rights(viewer, dev), one_of, id);
-	rcu_read_unlock();
-
-	if (allowed)
+	if (npu_has_rights_somewhere(viewer, selector, one_of,
+				     npu_is_job_event(id) ? 0 : NPU_PMU_RIGHT_COUNTERS))
 		return 0;
 	npu_viewer_log_refusal(viewer, "it lacks a right that this perf event needs");
 	return -EACCES;
@@ -199,7 +158,7 @@ static int start_meter(struct npu_account *account, struct perf_event *event,
 		/* A sample cannot be scaled, so its event must not rotate. */
 		member = account->sampler && !READ_ONCE(group->group.fixed) ?
 				 -EINVAL :
-				 join_group(&group->group, id, selector);
+				 npu_group_join(&group->group, id, selector);
 		if (member < 0)
 			put_group(group);
 	}
@@ -207,20 +166,10 @@ static int start_meter(struct npu_account *account, struct perf_event *event,
 	if (member < 0)
 		return member;
 
-	npu_meter_init(&account->meter, account->sampler ? &sampling_account_ops : &account_ops,
+	npu_meter_open(&account->meter, account->sampler ? &sampling_account_ops : &account_ops,
 		       &account->viewer, &group->group, id);
 	account->member = member;
 	return 0;
-}
-
-static enum npu_pmu_demand account_demand(const struct npu_request *request,
-					  const struct npu_device *dev)
-{
-	const struct npu_account *account = container_of(request, struct npu_account, request);
-
-	if (!npu_selects(&account->meter.group->selector, dev))
-		return NPU_PMU_DEMAND_NONE;
-	return npu_demand_of(&account->viewer, dev, !npu_is_job_event(account->meter.id));
 }
 
 /* For an event that is being opened, not inherited. Its opener needs one of @rights. */
@@ -232,6 +181,8 @@ struct npu_account *npu_account_open(struct perf_event *event, const struct npu_
 	struct npu_account *account;
 	int err;
 
+	if (!npu_event_is_offered(selector, id))
+		return ERR_PTR(-EOPNOTSUPP);
 	account = kzalloc(sizeof(*account), GFP_KERNEL_ACCOUNT);
 	if (!account)
 		return ERR_PTR(-ENOMEM);
@@ -257,8 +208,6 @@ struct npu_account *npu_account_open(struct perf_event *event, const struct npu_
 		account->tgid = task_tgid_nr(event->hw.target);
 		account->command = event->attr.enable_on_exec;
 	}
-	account->request.demand = account_demand;
-	npu_request_add(&account->request);
 	rcu_assign_pointer(account->root, event);
 	npu_viewer_set_watch(&account->viewer, &watch);
 	return account;
@@ -276,15 +225,14 @@ void npu_account_close(struct npu_account *account)
 	const struct npu_watch none = {};
 
 	npu_sampler_close(account, rcu_replace_pointer(account->root, NULL, true));
-	npu_request_remove(&account->request);
 
 	mutex_lock(&groups_mutex);
-	WRITE_ONCE(account->meter.group->ids[account->member], 0);
+	npu_group_leave(account->meter.group, account->member);
 	mutex_unlock(&groups_mutex);
 
 	npu_viewer_set_watch(&account->viewer, &none);
 	npu_quota_return(&account->viewer, NPU_PMU_LIMIT_PERF_EVENTS, 1);
-	npu_meter_put(&account->meter);
+	npu_meter_close(&account->meter);
 }
 
 /*

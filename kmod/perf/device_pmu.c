@@ -13,7 +13,6 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "core/charge.h"
 #include "perf/pmu.h"
 
 struct device_pmu {
@@ -51,7 +50,7 @@ static struct device_pmu *to_device_pmu(struct pmu *pmu)
 static void leave(struct device_event *state)
 {
 	list_del_init(&state->leaving_node);
-	npu_meter_detach(&state->account->meter, state->dev);
+	npu_meter_set_attached(&state->account->meter, state->dev, false);
 }
 
 static void device_event_destroy(struct perf_event *event)
@@ -67,21 +66,9 @@ static void device_event_destroy(struct perf_event *event)
 	kfree(state);
 }
 
-static struct npu_account *open_account(struct perf_event *event, struct npu_device *dev)
-{
-	struct npu_selector selector = { .serial = dev->serial };
-	bool offered;
-
-	rcu_read_lock();
-	offered = npu_device_offers(dev, FIELD_GET(NPU_CONFIG_EVENT, event->attr.config));
-	rcu_read_unlock();
-	if (!offered)
-		return ERR_PTR(-EOPNOTSUPP);
-	return npu_account_open(event, &selector, NPU_PMU_RIGHT_DEVICE);
-}
-
 static int device_event_init(struct perf_event *event)
 {
+	struct npu_selector selector = {};
 	struct device_event *state;
 	int err;
 
@@ -104,7 +91,8 @@ static int device_event_init(struct perf_event *event)
 	if (!state->dev)
 		goto err_free;
 
-	state->account = open_account(event, state->dev);
+	npu_select(&selector, state->dev);
+	state->account = npu_account_open(event, &selector, NPU_PMU_RIGHT_DEVICE);
 	err = PTR_ERR_OR_ZERO(state->account);
 	if (err)
 		goto err_put;
@@ -130,7 +118,7 @@ static int device_event_add(struct perf_event *event, int flags)
 
 	raw_spin_lock(&leaving_lock);
 	list_del_init(&state->leaving_node);
-	npu_meter_attach(&state->account->meter, state->dev);
+	npu_meter_set_attached(&state->account->meter, state->dev, true);
 	raw_spin_unlock(&leaving_lock);
 	return 0;
 }
@@ -173,23 +161,12 @@ static void device_pmu_disable(struct pmu *pmu)
 static void device_event_read(struct perf_event *event)
 {
 	struct device_event *state = event->pmu_private;
-	struct npu_device *dev = state->dev;
-	unsigned long flags;
 
 	npu_publish_times(state->account, event);
 
-	/*
-	 * A sampling leader reads its group from an NMI or a tracepoint, and a sample's BPF
-	 * filter may read any event, perhaps under the lock or one inside it. The value is
-	 * then as of the last tick.
-	 */
-	if (!in_nmi() && !is_sampling_event(event->group_leader) &&
-	    !__this_cpu_read(npu_writing_sample) && raw_spin_trylock_irqsave(&dev->lock, flags)) {
-		rcu_read_lock();
-		npu_charge_device(dev, ktime_get_ns());
-		rcu_read_unlock();
-		raw_spin_unlock_irqrestore(&dev->lock, flags);
-	}
+	/* Samples and BPF programs read from anywhere, and get the value as of the last tick. */
+	if (npu_event_is_read_by_perf(event))
+		npu_device_try_charge(state->dev);
 	npu_publish_nudge(state->account, event, true);
 }
 

@@ -5,8 +5,7 @@
 #include <linux/perf_event.h>
 #include <linux/xarray.h>
 
-#include "core/meter.h"
-#include "core/request.h"
+#include "api/meter.h"
 
 /* The fields of attr.config. sysfs.c tells perf the same. */
 #define NPU_CONFIG_EVENT GENMASK_ULL(15, 0)
@@ -29,7 +28,6 @@ struct npu_account {
 	struct npu_meter meter;
 	struct npu_viewer viewer;
 	struct npu_opener *opener;
-	struct npu_request request;
 	/* The event that was opened; NULL once it is closed. perf frees events by RCU. */
 	struct perf_event __rcu *root;
 	/* NULL unless the event samples. */
@@ -59,7 +57,10 @@ void npu_account_close(struct npu_account *account);
 void npu_account_check_siblings(struct npu_account *account, struct perf_event *event);
 
 /* publish.c */
-DECLARE_PER_CPU(bool, npu_writing_sample);
+enum npu_meter_scope npu_event_scope(const struct perf_event *event);
+u64 npu_event_id(const struct perf_event *event);
+bool npu_event_is_read_by_perf(struct perf_event *event);
+bool npu_events_are_alike(const struct perf_event *one, const struct perf_event *other);
 void npu_publish_credit(struct npu_meter *meter, u64 value, u64 wanted_ns, u64 counted_ns);
 void npu_publish_unfinished(struct npu_account *account, struct perf_event *event);
 void npu_publish_drained(struct npu_meter *meter);

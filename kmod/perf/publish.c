@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Every write to perf's private fields is in this file.
+ * All that reads or writes perf's private fields is in this file.
  *
  * perf expects an event to count while its task is on a CPU, and asks the PMU for
  * its value only then. A job runs while that task sleeps, and may outlive it. So
@@ -20,13 +20,47 @@
  *  - With inherit_stat, perf moves times between tasks after our last call.
  */
 #include "compat/perf.h"
-#include "core/stack.h"
 #include "perf/sampler.h"
 
 #define INEXACT_PART	  1024
 #define MAX_EXTRAPOLATION 1024
 
-DEFINE_PER_CPU(bool, npu_writing_sample);
+enum npu_meter_scope npu_event_scope(const struct perf_event *event)
+{
+	if (event->attach_state & PERF_ATTACH_TASK)
+		return NPU_SCOPE_TASK;
+#ifdef CONFIG_CGROUP_PERF
+	if (event->cgrp)
+		return NPU_SCOPE_CGROUP;
+#endif
+	return NPU_SCOPE_CPU;
+}
+
+u64 npu_event_id(const struct perf_event *event)
+{
+	return event->id;
+}
+
+/* In pmu::read(). perf holds the context's lock for read(2), but not for a sample or for BPF. */
+bool npu_event_is_read_by_perf(struct perf_event *event)
+{
+	return !in_nmi() && !is_sampling_event(event->group_leader) &&
+	       (!IS_ENABLED(CONFIG_SMP) || raw_spin_is_locked(&event->ctx->lock));
+}
+
+/* Whether two sample the same work alike, and the first has a buffer. */
+bool npu_events_are_alike(const struct perf_event *one, const struct perf_event *other)
+{
+#ifdef CONFIG_CGROUP_PERF
+	if (one->cgrp != other->cgrp)
+		return false;
+#endif
+	return READ_ONCE(one->rb) && one->hw.target == other->hw.target &&
+	       one->attr.freq == other->attr.freq &&
+	       one->attr.sample_period == other->attr.sample_period &&
+	       one->attr.config == other->attr.config && one->clock == other->clock &&
+	       one->attr.sample_type == other->attr.sample_type;
+}
 
 static void add_times(struct perf_event *event, u64 enabled_ns, u64 running_ns)
 {
@@ -152,7 +186,7 @@ void npu_publish_unfinished(struct npu_account *account, struct perf_event *even
 	struct perf_event *root = event->parent ?: event;
 	struct npu_meter *meter = &account->meter;
 	u64 nr_ended = READ_ONCE(meter->nr_ended), ns;
-	int nr_jobs = atomic_read(&meter->nr_in_flight);
+	int nr_jobs = npu_meter_jobs_in_flight(meter);
 
 	if (!nr_jobs || atomic64_read(&meter->unfinished_ns))
 		return;
@@ -166,9 +200,9 @@ void npu_publish_unfinished(struct npu_account *account, struct perf_event *even
 	     (nr_ended ? div64_u64(ns, nr_ended) + 1 : max_t(u64, ns, NPU_DEFAULT_JOB_NS));
 	add_times(root, ns, 0);
 	atomic64_add(ns, &meter->unfinished_ns);
-	/* Pairs with npu_meters_leave_job(): if the last job has just ended, one of us sees it. */
+	/* Pairs with npu_meter_put(): if the last job has just ended, one of us sees it. */
 	smp_mb__after_atomic();
-	if (!atomic_read(&meter->nr_in_flight))
+	if (!npu_meter_jobs_in_flight(meter))
 		npu_publish_drained(meter);
 }
 
@@ -274,10 +308,8 @@ void npu_publish_sample(struct perf_event *event, struct perf_event *output,
 	if (site->tail_size)
 		compat_perf_save_raw(&data, output, &raw);
 	npu_stack_fake_regs(&regs, site->ip);
-	__this_cpu_write(npu_writing_sample, true);
 	if (passes_bpf_filter(event, &data, &regs))
 		handler(output, &data, &regs);
-	__this_cpu_write(npu_writing_sample, false);
 }
 
 /* perf did this before it called ->destroy(), but a sample may have been written since. */

@@ -10,6 +10,7 @@
 #include <linux/cpu.h>
 #include <linux/slab.h>
 
+#include "api/context.h"
 #include "compat/workqueue.h"
 #include "perf/sampler.h"
 
@@ -96,12 +97,13 @@ static void queue_drain(struct npu_sampler *sampler, unsigned long delay)
 static void drain_work(struct work_struct *work)
 {
 	struct npu_sampler *sampler = container_of(work, struct npu_sampler, work.work);
+	unsigned long flags;
 	size_t bytes = 0;
 	u64 wait_ns;
 
 	cpus_read_lock();
 	do {
-		local_irq_disable();
+		flags = npu_irq_save();
 		if (is_here(sampler)) {
 			wait_ns = drain_batch(sampler, NULL, &bytes);
 		} else if (cpu_online(sampler->cpu)) {
@@ -111,7 +113,7 @@ static void drain_work(struct work_struct *work)
 			wait_ns = drain_batch(sampler, NULL, &bytes);
 			raw_spin_unlock(&offline_lock);
 		}
-		local_irq_enable();
+		npu_irq_restore(flags);
 		cond_resched();
 	} while (!wait_ns && (bytes < PAUSE_BYTES || READ_ONCE(sampler->exit)));
 	cpus_read_unlock();
@@ -165,13 +167,13 @@ static bool announce_exit(struct npu_sampler *sampler)
 	unsigned long flags;
 	bool found = false;
 
-	raw_spin_lock_irqsave(&sampler->lock, flags);
+	flags = npu_lock(&sampler->lock);
 	for_each_site(site, sampler)
 		found |= site->pid == pid && (site->weight || site->due);
 	found &= sampler->holding;
 	if (found)
 		WRITE_ONCE(sampler->exit, NPU_EXIT_ASKED);
-	raw_spin_unlock_irqrestore(&sampler->lock, flags);
+	npu_unlock(&sampler->lock, flags);
 	return found;
 }
 
@@ -181,16 +183,7 @@ static bool are_twins(const struct npu_sampler *a, const struct npu_sampler *b)
 	const struct perf_event *one = rcu_dereference(a->account->root);
 	const struct perf_event *other = rcu_dereference(b->account->root);
 
-	if (!one || !other || one->hw.target != other->hw.target)
-		return false;
-#ifdef CONFIG_CGROUP_PERF
-	if (one->cgrp != other->cgrp)
-		return false;
-#endif
-	return READ_ONCE(one->rb) && one->attr.freq == other->attr.freq &&
-	       one->attr.sample_period == other->attr.sample_period &&
-	       one->attr.config == other->attr.config && one->clock == other->clock &&
-	       one->attr.sample_type == other->attr.sample_type &&
+	return one && other && npu_events_are_alike(one, other) &&
 	       !memcmp(&a->format, &b->format, sizeof(a->format)) &&
 	       npu_owner_same_program(&a->account->viewer.self, &b->account->viewer.self);
 }
@@ -218,12 +211,12 @@ static bool drain_through(struct npu_sampler *sampler, struct npu_sampler *host,
 	unsigned long flags;
 	bool usable;
 
-	raw_spin_lock_irqsave(&host->host_lock, flags);
+	flags = npu_lock(&host->host_lock);
 	output = rcu_dereference(host->account->root);
 	usable = output && READ_ONCE(output->cpu) == smp_processor_id();
 	if (usable)
 		drain_batch(sampler, output, bytes);
-	raw_spin_unlock_irqrestore(&host->host_lock, flags);
+	npu_unlock(&host->host_lock, flags);
 	return usable;
 }
 

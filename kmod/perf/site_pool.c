@@ -6,7 +6,6 @@
  */
 #include <linux/slab.h>
 
-#include "core/quota.h"
 #include "perf/sampler.h"
 
 /* Sizes are powers of two, up to that of the largest sample. */

@@ -7,7 +7,6 @@
 #include <linux/mm_types.h>
 #include <linux/slab.h>
 
-#include "core/stack.h"
 #include "perf/sampler.h"
 
 /* perf fills these in from what we give it. */
@@ -174,10 +173,10 @@ static u64 fill(struct npu_sampler *sampler, struct npu_site *site, const struct
 	struct builder builder = { .format = &sampler->format };
 	struct npu_user_regs regs;
 
-	site->pid = job->pid ? npu_viewer_pid(viewer, task_tgid(current)) : 0;
-	site->tid = job->pid ? npu_viewer_pid(viewer, task_pid(current)) : 0;
+	site->pid = npu_job_is_users(job) ? npu_viewer_pid(viewer, task_tgid(current)) : 0;
+	site->tid = npu_job_is_users(job) ? npu_viewer_pid(viewer, task_pid(current)) : 0;
 	site->ip = 0;
-	mix(&builder, job->context_id);
+	mix(&builder, job->context->id);
 	mix(&builder, job->tid[0]);
 	if (with_stack) {
 		npu_stack_regs(&regs);
@@ -187,7 +186,7 @@ static u64 fill(struct npu_sampler *sampler, struct npu_site *site, const struct
 		if (sampler->format.stack_size)
 			mix(&builder, regs.sp);
 	}
-	return build_tail(&builder, site, job->cgroup_id);
+	return build_tail(&builder, site, npu_job_cgroup_id(job));
 }
 
 /* Gives both weights to one of the two, drawn by weight, which biases no share. */
@@ -260,19 +259,19 @@ u8 npu_site_get(struct npu_meter *meter, const struct npu_pmu_job *job, bool wit
 	unsigned long flags;
 	u64 key;
 
-	raw_spin_lock_irqsave(&sampler->lock, flags);
+	flags = npu_lock(&sampler->lock);
 	spare = take_spare(sampler, unit > 1);
 	if (spare) {
 		spare->key = 0;
 		spare->users = 1;
 	}
-	raw_spin_unlock_irqrestore(&sampler->lock, flags);
+	npu_unlock(&sampler->lock, flags);
 	if (!spare)
 		return 0;
 
 	key = fill(sampler, spare, job, with_stack);
 
-	raw_spin_lock_irqsave(&sampler->lock, flags);
+	flags = npu_lock(&sampler->lock);
 	site = find(sampler, key) ?: spare;
 	spare->users--;
 	site->users++;
@@ -280,7 +279,7 @@ u8 npu_site_get(struct npu_meter *meter, const struct npu_pmu_job *job, bool wit
 	/* From a random start, a site with less than a period has its fair chance of a sample. */
 	if (site == spare)
 		site->phase = mul_u64_u32_shr(unit, prandom_u32_state(&sampler->random), 32);
-	raw_spin_unlock_irqrestore(&sampler->lock, flags);
+	npu_unlock(&sampler->lock, flags);
 	return site->place;
 }
 

@@ -20,43 +20,17 @@ static struct npu_account *account_of(struct perf_event *event)
 	return container_of(link->meter, struct npu_account, meter);
 }
 
-/* Fills in @selector from the terms, and checks that the event can ever count. */
-static int select_devices(u64 config, struct npu_selector *selector)
-{
-	unsigned int number = FIELD_GET(NPU_CONFIG_DEV, config);
-	unsigned int id = FIELD_GET(NPU_CONFIG_EVENT, config);
-	bool found = false, offered = false;
-	struct npu_device *dev;
-
-	selector->class = FIELD_GET(NPU_CONFIG_CLASS, config);
-	if (selector->class > NPU_PMU_CLASS_GPU)
-		return -EINVAL;
-
-	rcu_read_lock();
-	npu_for_each_device(dev) {
-		if ((number && dev->number != number) || !npu_selects(selector, dev))
-			continue;
-		/* By serial, so that a later device with this number is not counted. */
-		if (number)
-			selector->serial = dev->serial;
-		found = true;
-		offered |= npu_device_offers(dev, id);
-	}
-	rcu_read_unlock();
-
-	if (!found && number)
-		return -ENODEV;
-	/* Job events wait for a device to arrive. */
-	return offered || (!found && npu_is_job_event(id)) ? 0 : -EOPNOTSUPP;
-}
-
 static struct npu_account *open_account(struct perf_event *event)
 {
-	const u32 rights = NPU_PMU_RIGHT_OWN | NPU_PMU_RIGHT_TENANT;
-	struct npu_selector selector = {};
-	int err = select_devices(event->attr.config, &selector);
+	struct npu_selector selector = { .class = FIELD_GET(NPU_CONFIG_CLASS, event->attr.config) };
+	unsigned int number = FIELD_GET(NPU_CONFIG_DEV, event->attr.config);
+	int class = number ? npu_select_number(&selector, number) : selector.class;
 
-	return err ? ERR_PTR(err) : npu_account_open(event, &selector, rights);
+	if (selector.class > NPU_PMU_CLASS_GPU)
+		return ERR_PTR(-EINVAL);
+	if (class < 0 || (selector.class && class != selector.class))
+		return ERR_PTR(-ENODEV);
+	return npu_account_open(event, &selector, NPU_PMU_RIGHT_OWN | NPU_PMU_RIGHT_TENANT);
 }
 
 /* An inherited event holds its root, so the root is destroyed last. */
@@ -94,24 +68,13 @@ static int task_event_init(struct perf_event *event)
 	return 0;
 }
 
-static enum npu_meter_scope scope_of(const struct perf_event *event)
-{
-	if (event->attach_state & PERF_ATTACH_TASK)
-		return NPU_SCOPE_TASK;
-#ifdef CONFIG_CGROUP_PERF
-	if (event->cgrp)
-		return NPU_SCOPE_CGROUP;
-#endif
-	return NPU_SCOPE_CPU;
-}
-
 static int task_event_add(struct perf_event *event, int flags)
 {
 	struct npu_account *account = account_of(event);
 
 	npu_account_check_siblings(account, event);
 	npu_publish_times(account, event);
-	return npu_meter_arm(event->pmu_private, scope_of(event));
+	return npu_meter_arm(event->pmu_private, npu_event_scope(event));
 }
 
 /* Whether the current task's exit may be what perf waits for, before it reads the event. */

@@ -12,8 +12,11 @@
 /* Steps need to be short only while someone can see the counters move. */
 #define WATCHED_STEP_NS	  NSEC_PER_MSEC
 #define UNWATCHED_STEP_NS (10 * NSEC_PER_MSEC)
-/* Steps that make up for lost time come this close together, and are up to twice as long. */
-#define CATCH_UP_NS (100 * NSEC_PER_USEC)
+/*
+ * Steps that make up for lost time come this close together, and are up to twice as long. Were
+ * they as close as npu-pmu lets samples come, it would raise their period for no fault of theirs.
+ */
+#define CATCH_UP_NS (160 * NSEC_PER_USEC)
 
 static u64 cycles_to_ns(const struct npusim *sim, u64 cycles)
 {

@@ -61,13 +61,21 @@ static uint64_t system_calls(void *unused __attribute__((unused)))
 	return now() - start;
 }
 
-static struct npubench_run run_hooks(uint64_t client, uint64_t jobs)
+static struct npubench_run run_module(struct npubench_run run)
 {
-	struct npubench_run run = { .client = client, .jobs = jobs };
-
 	if (ioctl(device, 0, &run))
 		err(EXIT_FAILURE, "/dev/npubench");
 	return run;
+}
+
+static struct npubench_run run_hooks(uint64_t client, uint64_t jobs)
+{
+	return run_module((struct npubench_run){ .client = client, .jobs = jobs });
+}
+
+static uint64_t floors(void *unused __attribute__((unused)))
+{
+	return run_module((struct npubench_run){ .floors = JOBS }).ns;
 }
 
 static uint64_t hooks(void *unused __attribute__((unused)))
@@ -214,7 +222,7 @@ static void stock(const char *name, const char *node)
 	struct npusim_info info;
 	int sim = sim_open_node(node, &info);
 
-	if (!strcmp(name, "observed"))
+	if (!strcmp(name, "read"))
 		open_reader(NULL, 1 << 20);
 	report(name, scheduled_jobs, &sim);
 }
@@ -275,6 +283,8 @@ int main(int argc, char **argv)
 		errx(EXIT_FAILURE, "cannot open the library");
 	if (!strcmp(what, "call"))
 		report(what, system_calls, NULL);
+	else if (!strcmp(what, "floor"))
+		report(what, floors, NULL);
 	else if (!strcmp(what, "hooks"))
 		report(what, hooks, NULL);
 	else if (!strcmp(what, "readers"))

@@ -41,6 +41,10 @@ def hooks(reference):
     def line(label, value):
         show(label, value, reference, "the reference")
 
+    line("Three calls, three clock reads and four locks", cost("floor")["floor"])
+    line("perf stat of cycles, if the power is not reported",
+         cost("hooks", "perf stat -e npu/cycles/ --")["hooks"])
+    Path("/sys/module/npubench/parameters/reports_power").write_text("1")
     alone, readers = cost("hooks")["hooks"], cost("readers")
     line("Three hooks, nobody watching", alone)
     line("  with a reader of times", readers["reader_times"])
@@ -71,10 +75,11 @@ def observer(reference):
     device = Device(mode="ring", autosuspend_ms=3600000)
     plain = cost(f"stock {device.node}")["stock"]
     run("modprobe npu_pmu_observe")
-    observed = cost(f"observed {device.node}")["observed"]
+    observed, read = (cost(f"{what} {device.node}")[what] for what in ("observed", "read"))
     run("rmmod npu_pmu_observe")
     device.remove()
-    show("The scheduler observer, with a reader", observed - plain, reference, "the reference")
+    show("The scheduler observer, nobody watching", observed - plain, reference, "the reference")
+    show("  with a reader", read - plain, reference, "the reference")
 
 
 def scale(_):

@@ -18,6 +18,7 @@ static __used unsigned int adopt(struct device *dev, struct npu_pmu_job *job)
 	npu_pmu_job_start(job);
 	npu_pmu_job_interrupt(job);
 	npu_pmu_job_end_at_interrupt(job, NULL);
+	npu_pmu_job_unseen(NULL);
 	npu_pmu_job_add_time(job, 0, 1);
 	npu_pmu_job_preempt(job);
 	npu_pmu_job_done(job, 0);

@@ -5,6 +5,7 @@ from pathlib import Path
 
 PARAMETERS = Path("/sys/module/npuvm_driver/parameters")
 COUNTS_PER_JOB = 1000
+JOBS_IN_A_ROW = 20
 
 
 def step(name):

@@ -49,6 +49,14 @@ class EthosCycles(BoardCase):
         done = run(f"npustat stat -e cycles -- {device.load} {self.LOAD}", USER)
         self.assertRegex(done.stderr, r"100,?000,?000  cycles")
 
+    def test_a_nap_between_two_jobs_loses_nothing(self):
+        """It is too short for the counters to have been stopped."""
+        device = self.use("ethosu")
+        self.setting(device.sysfs / "power/autosuspend_delay_ms", 0)
+        with device.recording() as record:
+            self.check(device, "--pause 2")
+        self.assertGreater(record["power_offs"], 0)
+
     def test_jobs_shorter_than_the_drivers_own_work(self):
         device = self.use("ethosu")
         self.assertExact(self.count(device, "cycles jobs", "--jobs 200 --cycles 777 --depth 4"),

@@ -7,8 +7,10 @@ import os
 import subprocess
 from pathlib import Path
 
-from steered import COUNTS_PER_JOB, PARAMETERS, step, steps
-from support import Case, kernel_log, npu, observed_number, run
+from steered import COUNTS_PER_JOB, JOBS_IN_A_ROW, PARAMETERS, step, steps
+from support import Case, kernel_log, npu, observed_number, run, wait_until
+
+USER = 1000
 
 
 def number():
@@ -84,6 +86,62 @@ class Steered(Case):
         step("register")
         step("add_bank")
         self.assertCounts(steps("end_unsubmitted_job", "job", "end_job"), 1)
+
+    @staticmethod
+    def starts_and_stops():
+        return [int((PARAMETERS / name).read_text()) for name in ("starts", "stops")]
+
+    def test_counters_run_on_between_jobs_and_then_stop_by_themselves(self):
+        run(steps("register", "add_bank", "resume"))
+        finish = self.watch(npu("macs", dev=number()))
+        step("jobs_in_a_row")
+        wait_until(lambda: self.starts_and_stops()[1])
+        self.assertEqual(self.starts_and_stops(), [1, 1])
+        wait_until(lambda: "npu_tick" not in Path("/proc/timer_list").read_text())
+        self.assertExact(finish(), JOBS_IN_A_ROW * COUNTS_PER_JOB)
+
+    def test_counters_stop_with_each_job_unless_the_device_is_known_to_be_awake(self):
+        run(steps("register", "add_bank"))
+        self.assertCounts(steps("jobs_in_a_row"), JOBS_IN_A_ROW)
+        self.assertEqual(self.starts_and_stops(), [JOBS_IN_A_ROW] * 2)
+
+    def test_an_unseen_job_is_not_the_next_ones(self):
+        (PARAMETERS / "gated").write_text("1")
+        run(steps("register", "add_bank", "resume"))
+        self.assertCounts(steps("jobs_in_a_row"), JOBS_IN_A_ROW)
+
+    def test_an_event_that_closed_on_a_queued_job_leaves_no_plan_behind(self):
+        run(steps("register", "add_bank"))
+        macs = npu("macs", dev=number())
+        self.stat(macs, steps("submit"))
+        run(steps("start", "end_job"))
+        self.assertExact(self.stat(macs, steps("job")), COUNTS_PER_JOB)
+
+    def test_a_group_has_one_coverage_when_a_neighbour_counted_its_leader(self):
+        for key, value in ("pair", 1), ("nr_events", 2), ("nr_counters", 2):
+            (PARAMETERS / key).write_text(str(value))
+        run(steps("register", "add_bank"))
+        self.sysctl("kernel.perf_event_paranoid", -1)
+        self.addCleanup(run, "npustat policy load /dev/null")
+        (PARAMETERS / "step").chmod(0o222)
+        self.watch(f"npu_dev_{number()}/macs/")
+        output = self.scratch() / "stat"
+        ours = self.spawn(["perf", "stat", "-x;", "--no-scale", "-o", output, "-e",
+                           "{" + npu("macs", "ops", dev=number()) + "}", "--", "sh", "-c",
+                           f"echo submit > {PARAMETERS}/step; echo; read _; true"], USER,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        ours.stdout.readline()
+        run("npustat policy revoke --default counters")
+        run(steps("start", "count"))
+        run("npustat policy grant --default counters")
+        run(steps("count", "end_job"))
+        ours.communicate("\n")
+        self.assertEqual([row.value for row in self.rows(output)], [COUNTS_PER_JOB] * 2)
+
+    def test_counters_that_ran_on_give_way_at_once(self):
+        run(steps("register", "add_bank", "resume"))
+        for away, back in ("suspend", "resume"), ("lend", "take_back"):
+            self.assertCounts(steps("job", away, "count", back, "job"), 2)
 
     def test_what_has_been_unregistered_may_still_be_used(self):
         hits = self.trace()

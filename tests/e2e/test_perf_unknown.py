@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """What perf shows for work that was not counted: never a plain 0."""
 
+import json
 import subprocess
 
 from steered import PARAMETERS, step
@@ -133,3 +134,12 @@ class Queues(Case):
         for uid, engine in (1000, "queue0"), (0, "queue6"):
             jobs = run(f"npustat report --dispatches --csv {folder}/{uid}").stdout
             self.assertIn(f",{engine},", jobs)
+
+    def test_the_list_of_engines_says_nothing_of_other_users(self):
+        def engines(uid):
+            devices = json.loads(run("npustat list --json", uid).stdout)["devices"]
+            return next(len(each["engines"]) for each in devices
+                        if each["number"] == self.target.number)
+
+        self.occupy(5, 1001)
+        self.assertEqual([engines(uid) for uid in (1000, 1001, 0)], [1, 5, 5])

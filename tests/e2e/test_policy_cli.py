@@ -51,6 +51,13 @@ class Policy(Case):
         self.assertIn("no device 200",
                       policy("grant --uid 1 --device 200 all", check=False).stderr)
 
+    def test_a_rule_for_a_later_device_may_spell_it_in_any_case(self):
+        policy(f"grant --uid {USER} --device LATER device")
+        number = self.device(name="later").number
+        self.sysctl("kernel.perf_event_paranoid", -1)
+        self.assertExact(self.stat(f"npu_dev_{number}/jobs/", f"npuload model --device {number}",
+                                   "-a", uid=USER), 6)
+
     def test_a_change_is_all_or_nothing(self):
         file = self.scratch() / "policy.conf"
         file.write_bytes(b"\xef\xbb\xbfgrant --uid 5 all\r\n\r\ngrant --uid 6 everything\r\n")

@@ -29,7 +29,7 @@ supported-selftest = $(call selftest,$1,$(2:%=tests/selftests/%.c),$(SELFTEST_CF
 SELFTESTS_READER := reader_abi reader_filter reader_profile reader_records reader_ring
 SELFTESTS_NETLINK := access_log access_namespaces access_own access_passing access_rights \
 	access_rules access_tenants accounting allocations isolation limits netlink_dumps \
-	netlink_policy scenarios sharing
+	netlink_policy scenarios sharing watch_sets
 
 $(foreach name,$(SELFTESTS_READER) $(SELFTESTS_NETLINK), \
 	$(call supported-selftest,$(name),$(name),native,$(SELFTEST_NL_CFLAGS),$(SELFTEST_NL_LIBS)))

@@ -38,6 +38,6 @@ class Header(unittest.TestCase):
         self.assertEqual([word for word in code if word not in driver], [])
 
     def test_declares_all_that_the_core_exports(self):
-        source = "".join(file.read_text() for file in (REPO / "kmod/core").glob("*.c"))
+        source = "".join(file.read_text() for file in (REPO / "kmod/api").glob("*.c"))
         self.assertEqual(symbols_needed("-DCONFIG_NPU_PMU_MODULE=1"),
                          set(re.findall(r"EXPORT_SYMBOL_GPL\((\w+)\)", source)))

@@ -18,7 +18,7 @@ from npuvm.session import Output
 class KernelLog(unittest.TestCase):
     def test_reports_are_recognised(self):
         for line in [
-            "[    5.100000] WARNING: CPU: 0 PID: 1 at kmod/core/job.c:1 f+0x1/0x2",
+            "[    5.100000] WARNING: CPU: 0 PID: 1 at kmod/api/job.c:1 f+0x1/0x2",
             "[    5.100000][    T1] WARNING: possible circular locking dependency detected",
             "BUG: KASAN: slab-use-after-free in f+0x1/0x2",
             "watchdog: BUG: soft lockup - CPU#0 stuck for 22s!",

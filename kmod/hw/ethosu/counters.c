@@ -107,6 +107,7 @@ static void claim(struct npu_pmu_ethosu *pmu)
 	write_pmu(pmu, PMCCNTR_CFG, CYCLES_WHILE_ACTIVE);
 	write_pmu(pmu, PMCCNTR_LO, 0);
 	write_pmu(pmu, PMCCNTR_HI, CYCLES_HI_MARK);
+	pmu->cycles_hi = CYCLES_HI_MARK;
 	pmu->channel = 0;
 	pmu->claimed = true;
 }
@@ -174,9 +175,18 @@ static void ethosu_end(void *data)
 
 static u64 read_value(struct npu_pmu_ethosu *pmu, unsigned int counter)
 {
-	if (counter == NPU_PMU_CYCLE_COUNTER)
-		return npu_hw_read_wide(pmu->map, pmu->part->pmu_base + PMCCNTR_LO);
-	return read_pmu(pmu, PMEVCNTR + 4 * counter);
+	u64 value;
+
+	if (counter != NPU_PMU_CYCLE_COUNTER)
+		return read_pmu(pmu, PMEVCNTR + 4 * counter);
+
+	/* With the upper word as it last was, no carry can have come between the two. */
+	value = read_pmu(pmu, PMCCNTR_LO);
+	if (read_pmu(pmu, PMCCNTR_HI) == pmu->cycles_hi)
+		return (u64)pmu->cycles_hi << 32 | value;
+	value = npu_hw_read_wide(pmu->map, pmu->part->pmu_base + PMCCNTR_LO);
+	pmu->cycles_hi = upper_32_bits(value);
+	return value;
 }
 
 /* The cycle counter goes on from where it is, and the others from @value. */
@@ -244,6 +254,9 @@ static u64 ethosu_read(void *data, unsigned int counter, bool *wrapped)
 	struct npu_pmu_ethosu *pmu = data;
 	u64 value = read_value(pmu, counter);
 
+	/* A wrap takes the mark off the cycle counter, so until then it can have no flag. */
+	if (counter == NPU_PMU_CYCLE_COUNTER && (pmu->cycles_hi & CYCLES_HI_MARK))
+		return value;
 	if (!(read_pmu(pmu, PMOVSSET) & bit_of(counter)))
 		return value;
 
@@ -269,18 +282,28 @@ static bool is_as_we_left_it(struct npu_pmu_ethosu *pmu)
 	for_each_set_bit(counter, &running, pmu->part->nr_counters)
 		if (read_pmu(pmu, PMEVTYPER + 4 * counter) != pmu->types[counter])
 			return false;
-	return has_our_mark(pmu);
+	/* A perfmon zeroes the counters as it starts, and the cycles have just been read. */
+	return pmu->enabled & CYCLE_BIT ? pmu->cycles_hi & CYCLES_HI_MARK : has_our_mark(pmu);
 }
 
 static bool ethosu_intact(void *data)
 {
 	struct npu_pmu_ethosu *pmu = data;
 
+	pmu->power_stamp = npu_stock_power_stamp(&pmu->stock);
 	if (!pmu->stalled && !(pmu->stuck & pmu->enabled) && is_as_we_left_it(pmu))
 		return true;
 	set_channel(pmu, 0);
 	forget(pmu);
 	return false;
+}
+
+/* The cycle counter stands still while the NPU is idle. Some of the other events go on. */
+static bool ethosu_unchanged(void *data)
+{
+	struct npu_pmu_ethosu *pmu = data;
+
+	return pmu->enabled == CYCLE_BIT && pmu->power_stamp == npu_stock_power_stamp(&pmu->stock);
 }
 
 static const struct npu_pmu_bank_ops ethosu_ops = {
@@ -292,6 +315,7 @@ static const struct npu_pmu_bank_ops ethosu_ops = {
 	.end = ethosu_end,
 	.prime = ethosu_prime,
 	.position = ethosu_position,
+	.unchanged = ethosu_unchanged,
 };
 
 bool ethosu_overflow_pending(struct npu_pmu_ethosu *pmu)

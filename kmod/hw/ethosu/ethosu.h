@@ -52,6 +52,9 @@ struct npu_pmu_ethosu {
 	u32 stuck;
 	u32 channel;
 	u16 types[8];
+	/* As of the last read: the cycle counter's upper word, and the power. */
+	u32 cycles_hi;
+	u64 power_stamp;
 
 	/* For a driver that uses the API. */
 	struct npu_pmu_device *npu;

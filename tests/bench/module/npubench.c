@@ -13,6 +13,14 @@ static struct npu_pmu_device *npu;
 static struct npu_pmu_job job;
 static u64 counter;
 
+/* Until this is written, the device is like one whose driver never says that it is awake. */
+static int set_power(const char *value, const struct kernel_param *param)
+{
+	npu_pmu_device_resume(npu);
+	return 0;
+}
+module_param_call(reports_power, set_power, NULL, NULL, 0200);
+
 static u64 bench_start(void *data, unsigned int index, const struct npu_pmu_event *event)
 {
 	return counter;
@@ -27,6 +35,29 @@ static u64 bench_read(void *data, unsigned int index, bool *wrapped)
 	return ++counter;
 }
 
+static noinline void timed_section(bool nested)
+{
+	static DEFINE_RAW_SPINLOCK(outer);
+	static DEFINE_RAW_SPINLOCK(inner);
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&outer, flags);
+	counter += ktime_get_ns() & 1;
+	if (nested) {
+		raw_spin_lock(&inner);
+		raw_spin_unlock(&inner);
+	}
+	raw_spin_unlock_irqrestore(&outer, flags);
+}
+
+/* The calls, clock reads and locks of three hooks, and nothing else. */
+static void take_floor(void)
+{
+	timed_section(false);
+	timed_section(false);
+	timed_section(true);
+}
+
 static long bench_ioctl(struct file *file, unsigned int command, unsigned long arg)
 {
 	struct npubench_run run;
@@ -36,6 +67,8 @@ static long bench_ioctl(struct file *file, unsigned int command, unsigned long a
 		return -EFAULT;
 
 	start = ktime_get_ns();
+	for (i = 0; i < run.floors; i++)
+		take_floor();
 	for (i = 0; i < run.jobs; i++) {
 		npu_pmu_job_submit(&job, npu, 0, run.client, NULL);
 		npu_pmu_job_start(&job);

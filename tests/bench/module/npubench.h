@@ -8,6 +8,7 @@
 struct npubench_run {
 	__u64 client;
 	__u64 jobs;
+	__u64 floors;
 	__u64 ns;
 	__u64 job_size;
 };

@@ -11,6 +11,7 @@
 #include <npu_pmu_driver.h>
 
 #define COUNTS_PER_JOB 1000
+#define JOBS_IN_A_ROW  20
 
 static char *name = "steered", *engine = "only", *event = "macs", *unit = "macs";
 module_param(name, charp, 0600);
@@ -29,11 +30,16 @@ module_param(nr_counters, uint, 0600);
 module_param(width, uint, 0600);
 module_param(max_clock_hz, uint, 0600);
 
+/* It says that its counter moves only with jobs. */
+static bool gated;
+module_param(gated, bool, 0600);
+
 static bool can_read = true;
 module_param(can_read, bool, 0600);
 
-/* The second event is another one, which needs a shared setting the other way. */
-static bool rivals;
+/* The second event is another one; and one that needs a shared setting the other way. */
+static bool pair, rivals;
+module_param(pair, bool, 0600);
 module_param(rivals, bool, 0600);
 
 /* The module's parameter lock serialises the steps. */
@@ -46,22 +52,31 @@ static u64 counter;
 static struct npu_pmu_bank *bank, *offered;
 static struct device *owner;
 static bool lent, refusing;
+/* Whether it has said that it is awake, and has a job; and what has been done to its counters. */
+static bool awake, has_job;
+static unsigned int starts, stops;
+module_param(starts, uint, 0400);
+module_param(stops, uint, 0400);
 /* The last answer of begin_access(). Under npu-pmu's lock. */
 static bool refused;
 
 static u64 use_registers(void)
 {
 	WARN_ON_ONCE(READ_ONCE(lent) || refused);
+	/* An offered bank counts another driver's jobs. */
+	WARN_ON_ONCE(!offered && !READ_ONCE(awake) && !READ_ONCE(has_job));
 	return READ_ONCE(counter);
 }
 
 static u64 start_counter(void *data, unsigned int index, const struct npu_pmu_event *counted)
 {
+	starts++;
 	return use_registers();
 }
 
 static void stop_counter(void *data, unsigned int index)
 {
+	stops++;
 	use_registers();
 }
 
@@ -74,6 +89,11 @@ static bool begin_access(void *data)
 {
 	refused = READ_ONCE(refusing);
 	return !refused;
+}
+
+static bool is_unchanged(void *data)
+{
+	return gated;
 }
 
 static int register_device(void)
@@ -93,11 +113,14 @@ static int register_device(void)
 	return PTR_ERR_OR_ZERO(npu);
 }
 
-/* Unless they are rivals, its events, of which there may be two, are the same. */
+/* Unless they are a pair or rivals, its events, of which there may be two, are the same. */
 static int describe_bank(struct npu_pmu_bank_desc *desc)
 {
 	static const struct npu_pmu_bank_ops whole = { start_counter, stop_counter, read_counter,
 						       .begin = begin_access };
+	static const struct npu_pmu_bank_ops trusting = { start_counter, stop_counter, read_counter,
+							  .begin = begin_access,
+							  .unchanged = is_unchanged };
 	static const struct npu_pmu_bank_ops partial = { start_counter, stop_counter };
 	struct npu_pmu_event *events = devm_kcalloc(parent, 2, sizeof(*events), GFP_KERNEL);
 
@@ -111,14 +134,16 @@ static int describe_bank(struct npu_pmu_bank_desc *desc)
 	events[0].flags = event_flags;
 	events[0].setting_mask = rivals;
 	events[1] = events[0];
-	if (rivals) {
+	if (pair || rivals) {
 		events[1].name = "ops";
 		events[1].unit = "ops";
 		events[1].setting = 1;
 	}
 
 	*desc = (struct npu_pmu_bank_desc){
-		.ops = can_read ? &whole : &partial,
+		.ops = !can_read ? &partial :
+		       gated	 ? &trusting :
+				   &whole,
 		.events = events,
 		.nr_events = min(nr_events, 2U),
 		.engines = engines,
@@ -171,11 +196,38 @@ static void count(void)
 	WRITE_ONCE(counter, counter + COUNTS_PER_JOB);
 }
 
+static void start_job(void)
+{
+	WRITE_ONCE(has_job, true);
+	npu_pmu_job_start(&job);
+}
+
+static void end_job(void)
+{
+	npu_pmu_job_done(&job, 0);
+	WRITE_ONCE(has_job, false);
+}
+
 static void run_job(void)
 {
-	npu_pmu_job_start(&job);
+	start_job();
 	count();
-	npu_pmu_job_done(&job, 0);
+	end_job();
+}
+
+/* No timer comes in between, but the counter moves there too, as with an unseen job. */
+static void run_jobs_in_a_row(void)
+{
+	unsigned int i;
+
+	local_irq_disable();
+	for (i = 0; i < JOBS_IN_A_ROW; i++) {
+		npu_pmu_job_submit(&job, npu, 0, 0, NULL);
+		run_job();
+		npu_pmu_job_unseen(npu);
+		count();
+	}
+	local_irq_enable();
 }
 
 static void use_handles(void)
@@ -186,6 +238,7 @@ static void use_handles(void)
 	npu_pmu_device_resume(npu);
 	npu_pmu_device_reset_begin(npu);
 	npu_pmu_device_reset(npu);
+	npu_pmu_job_unseen(npu);
 	npu_pmu_client_close(npu, 0);
 	npu_pmu_bank_overflow(bank);
 	npu_pmu_bank_set_state(bank, NPU_PMU_BANK_OFF);
@@ -214,11 +267,25 @@ static int take_step(const char *step, const struct kernel_param *param)
 		npu_pmu_job_done(&job, -ECANCELED);
 	} else if (sysfs_streq(step, "start_job")) {
 		npu_pmu_job_submit(&job, npu, 0, 0, NULL);
-		npu_pmu_job_start(&job);
+		start_job();
+	} else if (sysfs_streq(step, "submit")) {
+		npu_pmu_job_submit(&job, npu, 0, 0, NULL);
+	} else if (sysfs_streq(step, "start")) {
+		start_job();
+	} else if (sysfs_streq(step, "end_untimed")) {
+		npu_pmu_job_done(&job, -ENOBUFS);
 	} else if (sysfs_streq(step, "count")) {
 		count();
 	} else if (sysfs_streq(step, "end_job")) {
-		npu_pmu_job_done(&job, 0);
+		end_job();
+	} else if (sysfs_streq(step, "jobs_in_a_row")) {
+		run_jobs_in_a_row();
+	} else if (sysfs_streq(step, "resume")) {
+		WRITE_ONCE(awake, true);
+		npu_pmu_device_resume(npu);
+	} else if (sysfs_streq(step, "suspend")) {
+		npu_pmu_device_suspend(npu);
+		WRITE_ONCE(awake, false);
 	} else if (sysfs_streq(step, "unregister")) {
 		npu_pmu_device_unregister(npu);
 	} else if (sysfs_streq(step, "use_handles")) {
