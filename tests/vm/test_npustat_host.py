@@ -48,7 +48,7 @@ class Doctor(HostCase):
         self.assertRegex(self.findings("device", {}), "fail.*make demo")
 
     def test_the_kernel(self):
-        for release, level in ("5.15.0-91", "fail"), ("6.0.9", "fail"), ("6.12.1", "ok"):
+        for release, level in ("5.14.0-503.el9", "note"), ("6.0.9", "note"), ("6.12.1", "ok"):
             files = {"proc/sys/kernel/osrelease": release + "\n"}
             self.assertRegex(self.findings("kernel", files), f"^{level}: Linux {release}")
 

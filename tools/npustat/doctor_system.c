@@ -65,8 +65,10 @@ void doctor_check_kernel(struct doctor *doctor)
 	if (doctor->loaded || strverscmp(release.text, "6.1") >= 0)
 		doctor_report(doctor, FINDING_OK, "kernel", NULL, "Linux %s", release.text);
 	else
-		doctor_report(doctor, FINDING_FAIL, "kernel", "boot Linux 6.1 or later",
-			      "Linux %s is too old for the module", release.text);
+		doctor_report(doctor, FINDING_NOTE, "kernel",
+			      "if the module does not build, boot Linux 6.1 or later",
+			      "Linux %s is older than any that the module was tried on",
+			      release.text);
 
 	if (!doctor->loaded && *read_file(doctor, "/proc/sys/kernel/modules_disabled").text == '1')
 		doctor_report(doctor, FINDING_FAIL, "kernel",
