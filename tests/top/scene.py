@@ -38,13 +38,14 @@ def device(number=1, engines=1, flags=SIMULATED, timing=0, rights=OWN | COUNTERS
 
 
 def account(command="", pid=0, rate=0, ms=1, wait_ms=0, stalls=0, uid=70001, cgroup="/a",
-            kind=CONTEXT, on=1, first=0, last=10**9, jobs=0, id=None, error=0):
+            kind=CONTEXT, on=1, first=0, last=10**9, jobs=0, id=None, error=0, early_ms=0,
+            in_flight=0):
     """From tick `first` to `last`, it has `jobs` jobs and `rate` more each tick, of `ms` each."""
     cgroup_id = int.from_bytes(os.fsencode(cgroup)[-7:], "big")
     id = 0 if kind > EXITED else id or next(_ids)
     return (f"account {on} {kind} {id} {pid} {uid} {cgroup_id} {first} {last} {jobs} {rate} "
             f"{round(ms * MS)} {round(wait_ms * MS)} {stalls} "
-            f"{_hex(cgroup)} {_hex(command)} {error}")
+            f"{_hex(cgroup)} {_hex(command)} {error} {early_ms * MS} {in_flight}")
 
 
 TENANTS = [

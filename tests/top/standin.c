@@ -6,13 +6,16 @@
  *
  *   device NUMBER ENGINES FLAGS TIMING RIGHTS NAME DRIVER BANKS
  *   account DEVICE KIND ID PID UID CGROUP_ID FIRST_TICK LAST_TICK JOBS JOBS_A_TICK JOB_NS \
- *           WAIT_NS STALL_PERCENT CGROUP COMMAND [ERRNO]
+ *           WAIT_NS STALL_PERCENT CGROUP COMMAND [ERRNO EARLY_NS IN_FLIGHT]
  *   block | absent | lossy | no-readers | profiler | answers
  *
  * An account of kind 0 is in its device's totals, but cannot be seen. A context's first job in each
- * tick ends with ERRNO.
+ * tick ends with ERRNO, and its last EARLY_NS before the tick does.
+ *
+ * $STANDIN_MOUNTS stands in for the table of mounts. A reader of a cgroup prints its directory.
  */
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +42,8 @@ static const struct npupmu_bank bank = { .engines = 0xff, .counters = COUNTERS }
 struct npupmu_reader {
 	bool has_ring;
 };
+
+static const struct npupmu_count no_counts[NPUPMU_MAX_EVENTS];
 
 static uint64_t tick, epoch_ns;
 static unsigned int counters_wanted;
@@ -178,7 +183,7 @@ static void add_account(struct gathering *g, struct npupmu_account *account, uin
 }
 
 static void add_records(const struct npupmu_account *account, uint64_t count, uint64_t job_ns,
-			uint64_t wait_ns, int error)
+			uint64_t wait_ns, int error, uint64_t early_ns)
 {
 	uint64_t i;
 
@@ -192,11 +197,13 @@ static void add_records(const struct npupmu_account *account, uint64_t count, ui
 		job->device = account->device->number;
 		job->context = account->context;
 		job->owner = account->owner;
+		job->owner.cgroup = NULL;
 		job->id = account->jobs - count + i + 1;
-		job->end_ns = account->time_ns - (count - i - 1) * NS_PER_S / count;
+		job->end_ns = account->time_ns - early_ns - (count - i - 1) * NS_PER_S / count;
 		job->start_ns = job->end_ns - job_ns;
 		job->submit_ns = job->start_ns - wait_ns;
 		job->busy_ns = job_ns;
+		job->counts = no_counts;
 		job->queue_ns = wait_ns;
 		job->status = i ? 0 : -error;
 		snprintf(job->name, sizeof(job->name), "%s.job", account->owner.command);
@@ -211,7 +218,7 @@ static void take_account(struct gathering *g, void *data)
 {
 	struct npupmu_account account = { .device = npupmu_devices_find_number(g->devices,
 									       number()) };
-	uint64_t first, last, rate, job_ns, wait_ns, stall_ns;
+	uint64_t first, last, rate, job_ns, wait_ns, stall_ns, early_ns = 0;
 	struct total *total = data;
 	int error = 0;
 
@@ -247,13 +254,15 @@ static void take_account(struct gathering *g, void *data)
 		account.owner.valid |= NPUPMU_HAS_PID;
 		snprintf(account.owner.command, NPUPMU_COMMAND_SIZE, "%s", text(g->list));
 		error = number();
+		early_ns = number();
+		account.in_flight = number();
 		account.valid = NPUPMU_HAS_AGE | NPUPMU_HAS_IN_FLIGHT;
 		account.age_ns = (tick - first + 1) * NS_PER_S;
 	}
 	if (account.kind)
 		add_account(g, &account, stall_ns);
 	if (account.kind == NPUPMU_ACCOUNT_CONTEXT)
-		add_records(&account, rate, job_ns, wait_ns, error);
+		add_records(&account, rate, job_ns, wait_ns, error, early_ns);
 }
 
 static int gather_accounts(struct gathering *g)
@@ -307,6 +316,19 @@ int __wrap_npupmu_probe(struct npupmu *handle, enum npupmu_feature feature __att
 	return scene_has("answers") ? 0 : fail(handle, -ENOPKG, "the npu_pmu module is not loaded");
 }
 
+FILE *__wrap_setmntent(const char *path __attribute__((unused)), const char *mode)
+{
+	return fopen(getenv("STANDIN_MOUNTS") ?: "/dev/null", mode);
+}
+
+static void print_directory(int fd)
+{
+	char link[32], path[PATH_MAX];
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	puts(realpath(link, path) ?: "");
+}
+
 int __wrap_npupmu_reader_open(struct npupmu *handle, const struct npupmu_reader_options *options,
 			      struct npupmu_reader **reader)
 {
@@ -315,6 +337,8 @@ int __wrap_npupmu_reader_open(struct npupmu *handle, const struct npupmu_reader_
 
 	if (scene_has("no-readers"))
 		return fail(handle, -ENXIO, "there is no /dev/npu_pmu");
+	if (options->filter == NPUPMU_FILTER_CGROUP)
+		print_directory(options->target);
 	if (options->events)
 		for (counters_wanted = 0, name = options->events; *name; name++)
 			counters_wanted += !!strcmp(*name, "cycles");
@@ -332,6 +356,34 @@ void __wrap_npupmu_reader_close(struct npupmu_reader *reader __attribute__((unus
 int __wrap_npupmu_reader_fd(const struct npupmu_reader *reader __attribute__((unused)))
 {
 	return -1;
+}
+
+int __wrap_npupmu_reader_start(struct npupmu_reader *reader __attribute__((unused)))
+{
+	return 0;
+}
+
+int __wrap_npupmu_reader_stop(struct npupmu_reader *reader __attribute__((unused)))
+{
+	return 0;
+}
+
+int __wrap_npupmu_reader_totals(struct npupmu_reader *reader __attribute__((unused)),
+				uint32_t device __attribute__((unused)),
+				const struct npupmu_totals **totals)
+{
+	static struct npupmu_totals all = { .counts = no_counts };
+
+	all.jobs = nr_read;
+	*totals = &all;
+	return 0;
+}
+
+const char *__wrap_npupmu_reader_job_name(const struct npupmu_reader *reader
+					  __attribute__((unused)),
+					  const struct npupmu_job *job)
+{
+	return job->name;
 }
 
 int __wrap_npupmu_reader_read(struct npupmu_reader *reader, const struct npupmu_record **batch,
