@@ -86,7 +86,8 @@ A *~* marks an estimate, and *-* is unknown.
 
 *BOUND*
 	What limits the context: *compute*, *memory*, the *queue* behind others,
-	or the *host*; or the *device*, if its counts cannot tell compute from memory.
+	or the *host*; or the *device*, if its counts cannot tell compute from memory
+	or it mostly waits for other contexts of its own process.
 	Unknown if one of its jobs failed.
 
 The rows *(exited)*, *(hidden)* and *(unattributed)* hold the work of contexts

@@ -8,7 +8,7 @@
 
 /* Percentages of the elapsed time. */
 struct shares {
-	double device, queue, host;
+	double device, siblings, queue, host;
 	bool queue_known;
 };
 
@@ -39,25 +39,29 @@ static struct shares split(const struct metric_sample *sample)
 {
 	const struct wait_sums *waits = sample->waits;
 	struct shares shares = { .device = percent(sample, sample->busy_ns) };
-	double occupied;
+	double sum, occupied;
 
 	if (waits && waits->parallel_ns < sample->busy_ns)
 		shares.device = percent(sample, sample->busy_ns - waits->parallel_ns);
 	shares.queue_known = waits && sample->valid & NPUPMU_HAS_QUEUE &&
 			     waits_are_visible(sample->device);
-	if (shares.queue_known)
+	if (shares.queue_known) {
 		shares.queue = percent(sample, waits->foreign_ns);
+		shares.siblings = percent(sample, waits->sibling_ns);
+	}
 
 	/* Engines work at the same time, so the sums of their times may be too large. */
-	occupied = shares.device + shares.queue;
+	sum = shares.device + shares.siblings + shares.queue;
+	occupied = sum;
 	if (sample->device->nr_engines > 1 && waits && waits->jobs && waits->jobs >= sample->jobs &&
 	    percent(sample, waits->occupied_ns) < occupied)
 		occupied = percent(sample, waits->occupied_ns);
 	if (occupied > 100)
 		occupied = 100;
 	if (occupied > 0) {
-		shares.queue *= occupied / (shares.device + shares.queue);
-		shares.device = occupied - shares.queue;
+		shares.queue *= occupied / sum;
+		shares.siblings *= occupied / sum;
+		shares.device *= occupied / sum;
 	}
 	shares.host = 100 - occupied;
 	return shares;
@@ -85,6 +89,7 @@ static enum verdict_kind judge(const struct metric_sample *sample,
 			       struct verdict *verdict)
 {
 	struct shares shares;
+	double own;
 
 	if (sample->faults.failed) {
 		say(verdict, FAILED_JOBS ", so the figures do not show what bounds the work",
@@ -116,13 +121,19 @@ static enum verdict_kind judge(const struct metric_sample *sample,
 	    sample->device->timing == NPUPMU_TIMING_OUTSTANDING ? "work outstanding" :
 								  "on the device",
 	    shares.device);
+	if (shares.siblings >= 1)
+		say(verdict, ", behind its process's other contexts ~%.0f%%", shares.siblings);
 	if (shares.queue_known)
 		say(verdict, ", behind others ~%.0f%%, on the host %.0f%%", shares.queue,
 		    shares.host);
 
-	if (shares.queue > shares.device && shares.queue >= shares.host)
+	own = shares.device + shares.siblings;
+	if (shares.queue > own && shares.queue >= shares.host)
 		return VERDICT_QUEUE;
-	if (shares.device >= shares.host) {
+	/* Its counts say nothing of what its siblings' jobs did. */
+	if (own >= shares.host && shares.siblings > shares.device)
+		return VERDICT_DEVICE;
+	if (own >= shares.host) {
 		enum verdict_kind kind = judge_device(stalls, stall_limit, verdict);
 
 		return kind == VERDICT_UNKNOWN ? VERDICT_DEVICE : kind;

@@ -20,6 +20,8 @@ struct wait_sums {
 	uint64_t occupied_ns;
 	/* Busy time beyond the jobs' own spans, as of one that ran on several cores at once. */
 	uint64_t parallel_ns;
+	/* For one context: the waits that its process's other contexts explain. Not foreign. */
+	uint64_t sibling_ns;
 };
 
 struct wait_span {

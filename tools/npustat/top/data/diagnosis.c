@@ -6,17 +6,48 @@
 #include "diagnosis.h"
 #include "memory.h"
 
+/* Less than this part of an interval is not enough to have held anyone up. */
+#define ALONE_PART 100
+
+/* A context, or a process, on one device. */
 struct ledger_entry {
-	uint64_t serial, context;
-	uint64_t last_id;
+	uint64_t serial, id;
+	bool is_process;
+	/* These two are carried over from frame to frame. */
+	uint64_t last_job;
 	struct waits *waits;
+	/* For this frame: the sums at its start, and a process's contexts and their time. */
+	struct wait_sums before;
+	size_t nr_contexts;
+	double busy_ns;
 };
 
 static int compare_entries(const void *first, const void *second)
 {
 	const struct ledger_entry *a = first, *b = second;
 
-	return order(a->serial, b->serial) ?: order(a->context, b->context);
+	if (a->is_process != b->is_process)
+		return order(a->is_process, b->is_process);
+	return order(a->serial, b->serial) ?: order(a->id, b->id);
+}
+
+static struct ledger_entry context_key(const struct part *part)
+{
+	return (struct ledger_entry){ .serial = part->device->info->serial, .id = part->context };
+}
+
+static struct ledger_entry process_key(const struct part *part, const struct npupmu_owner *owner)
+{
+	return (struct ledger_entry){ .serial = part->device->info->serial,
+				      .id = owner_pid(owner),
+				      .is_process = true };
+}
+
+static struct ledger_entry *ledger_find(const struct ledger *ledger, struct ledger_entry key)
+{
+	if (!ledger->count)
+		return NULL;
+	return bsearch(&key, ledger->entries, ledger->count, sizeof(key), compare_entries);
 }
 
 void ledger_clear(struct ledger *ledger)
@@ -29,29 +60,83 @@ void ledger_clear(struct ledger *ledger)
 	*ledger = (struct ledger){};
 }
 
-/* Leaves an entry for each of the frame's parts, in their order. */
+/* An entry for each of the frame's contexts, and for each of their processes that has a PID. */
+static struct ledger ledger_of(const struct frame *frame)
+{
+	struct ledger_entry *entries = allocate(2 * frame->nr_parts, sizeof(*entries));
+	size_t i, count = 0, kept = 0;
+
+	for (i = 0; i < frame->nr_parts; i++) {
+		const struct part *part = &frame->parts[i];
+
+		if (part->kind != PART_CONTEXT)
+			continue;
+		entries[count++] = context_key(part);
+		if (!(part->owner.valid & NPUPMU_HAS_PID))
+			continue;
+		entries[count] = process_key(part, &part->owner);
+		entries[count++].busy_ns = isnan(part->usage.busy_ns) ? 0 : part->usage.busy_ns;
+	}
+	qsort(entries, count, sizeof(*entries), compare_entries);
+	for (i = 0; i < count; i++) {
+		if (kept && !compare_entries(&entries[kept - 1], &entries[i]))
+			entries[kept - 1].busy_ns += entries[i].busy_ns;
+		else
+			entries[kept++] = entries[i];
+		entries[kept - 1].nr_contexts++;
+	}
+	return (struct ledger){ entries, kept };
+}
+
 static void ledger_carry_over(struct ledger *ledger, const struct frame *frame)
 {
-	struct ledger_entry *entries = allocate(frame->nr_parts, sizeof(*entries)), *old;
+	struct ledger next = ledger_of(frame);
 	size_t i;
 
-	if (ledger->count)
-		qsort(ledger->entries, ledger->count, sizeof(*old), compare_entries);
-	for (i = 0; i < frame->nr_parts; i++) {
-		if (frame->parts[i].kind != PART_CONTEXT)
+	for (i = 0; i < next.count; i++) {
+		struct ledger_entry *entry = &next.entries[i], *old = ledger_find(ledger, *entry);
+
+		if (!old || !old->waits)
 			continue;
-		entries[i].serial = frame->parts[i].device->info->serial;
-		entries[i].context = frame->parts[i].context;
-		old = ledger->count ? bsearch(&entries[i], ledger->entries, ledger->count,
-					      sizeof(*old), compare_entries) :
-				      NULL;
-		if (old) {
-			entries[i] = *old;
-			old->waits = NULL;
-		}
+		entry->last_job = old->last_job;
+		entry->waits = old->waits;
+		entry->before = old->waits->sums;
+		old->waits = NULL;
 	}
 	ledger_clear(ledger);
-	*ledger = (struct ledger){ entries, frame->nr_parts };
+	*ledger = next;
+}
+
+static void entry_add(struct ledger_entry *entry, const struct part *part,
+		      const struct npupmu_job *job, bool after_unseen)
+{
+	if (!entry)
+		return;
+	if (!entry->waits)
+		entry->waits = allocate(1, sizeof(*entry->waits));
+	if (after_unseen)
+		waits_skip(entry->waits);
+	waits_add(entry->waits, part->device->info, job);
+}
+
+/* The jobs of a context that has ended still explain its siblings' waits. */
+static void ledger_add(struct ledger *ledger, const struct frame *frame, const struct job *job)
+{
+	const struct npupmu_job *record = &job->record;
+	const struct part *part = &frame->parts[job->part];
+	struct ledger_entry *process = ledger_find(ledger, process_key(part, &record->owner));
+	struct ledger_entry *context = NULL;
+	bool after_unseen = frame->lost_jobs && process && process->nr_contexts > 1;
+
+	if (part->kind == PART_CONTEXT) {
+		context = ledger_find(ledger, context_key(part));
+		/* Ids count up within a context, so a gap can be a job that we have not seen. */
+		after_unseen |= record->id != context->last_job + 1 &&
+				(frame->lost_jobs || !context->last_job);
+		context->last_job = record->id;
+	}
+	entry_add(context, part, record, after_unseen);
+	entry_add(process, part, record, after_unseen);
 }
 
 static uint64_t growth(uint64_t now, uint64_t before)
@@ -59,41 +144,34 @@ static uint64_t growth(uint64_t now, uint64_t before)
 	return now > before ? now - before : 0;
 }
 
-static void add_waits(struct ledger *ledger, struct frame *frame)
+static struct wait_sums interval_sums(const struct ledger_entry *entry)
 {
-	size_t i;
+	const struct wait_sums *before = &entry->before;
+	const struct wait_sums *now = entry->waits ? &entry->waits->sums : before;
 
-	for (i = 0; i < frame->nr_parts; i++)
-		if (ledger->entries[i].waits)
-			frame->parts[i].waits = ledger->entries[i].waits->sums;
+	return (struct wait_sums){
+		.jobs = growth(now->jobs, before->jobs),
+		.foreign_ns = growth(now->foreign_ns, before->foreign_ns),
+		.occupied_ns = growth(now->occupied_ns, before->occupied_ns),
+		.parallel_ns = growth(now->parallel_ns, before->parallel_ns),
+	};
+}
 
-	for (i = 0; i < frame->nr_jobs; i++) {
-		const struct job *job = &frame->jobs[i];
-		struct ledger_entry *entry;
+/* A context has waited for others no longer than its process as a whole has. */
+static void set_waits(const struct ledger *ledger, struct part *part)
+{
+	const struct ledger_entry *process = ledger_find(ledger, process_key(part, &part->owner));
+	const struct frame_device *device = part->device;
+	struct wait_sums *waits = &part->waits;
 
-		if (job->part == NO_PART || frame->parts[job->part].kind != PART_CONTEXT)
-			continue;
-		entry = &ledger->entries[job->part];
-		if (!entry->waits)
-			entry->waits = allocate(1, sizeof(*entry->waits));
-		/* Ids count up within a context, so a gap can be a job that we have not seen. */
-		if (job->record.id != entry->last_id + 1 && (frame->lost_jobs || !entry->last_id))
-			waits_skip(entry->waits);
-		entry->last_id = job->record.id;
-		waits_add(entry->waits, frame->parts[job->part].device->info, &job->record);
-	}
-
-	for (i = 0; i < frame->nr_parts; i++) {
-		const struct waits *now = ledger->entries[i].waits;
-		struct wait_sums *sums = &frame->parts[i].waits;
-
-		if (!now)
-			continue;
-		sums->jobs = growth(now->sums.jobs, sums->jobs);
-		sums->foreign_ns = growth(now->sums.foreign_ns, sums->foreign_ns);
-		sums->occupied_ns = growth(now->sums.occupied_ns, sums->occupied_ns);
-		sums->parallel_ns = growth(now->sums.parallel_ns, sums->parallel_ns);
-	}
+	*waits = interval_sums(ledger_find(ledger, context_key(part)));
+	part->process_busy_ns = process ? process->busy_ns : part->usage.busy_ns;
+	if (process)
+		waits->sibling_ns = growth(waits->foreign_ns, interval_sums(process).foreign_ns);
+	part->alone = device->whole && !(device->info->flags & NPUPMU_DEVICE_BYPASSABLE) &&
+		      device->usage.busy_ns - part->process_busy_ns <
+			      device->interval_ns / ALONE_PART;
+	waits->foreign_ns = part->alone ? 0 : waits->foreign_ns - waits->sibling_ns;
 }
 
 void diagnosis_add_events(const struct metrics *metrics, const struct npupmu_snapshot *snapshot,
@@ -141,6 +219,29 @@ static size_t list_counts(const struct frame *frame, const struct frame_device *
 	return count;
 }
 
+/* For a context whose jobs were in flight all the time, and did not run. */
+static struct verdict judge_held(const struct part *context)
+{
+	if (context->process_busy_ns >= context->device->interval_ns / 2)
+		return (struct verdict){
+			.kind = VERDICT_DEVICE,
+			.name = "device-bound",
+			.reason = "its jobs waited while its process's other contexts ran",
+		};
+	if (context->alone)
+		return (struct verdict){
+			.kind = VERDICT_UNKNOWN,
+			.name = "unknown",
+			.reason = "its jobs waited, but nobody else used the device",
+		};
+	return (struct verdict){
+		.kind = VERDICT_QUEUE,
+		.name = "queue-bound",
+		.reason = "its jobs waited for the whole interval",
+		.contended = true,
+	};
+}
+
 void diagnose(const struct metrics *metrics, const struct frame *frame,
 	      const struct frame_device *device, const struct usage *usage,
 	      const struct part *context, struct metric_report *report)
@@ -175,12 +276,7 @@ void diagnose(const struct metrics *metrics, const struct frame *frame,
 			.reason = "its jobs are not seen, only sampled totals",
 		};
 	if (context && context->held_jobs && report->verdict.kind == VERDICT_IDLE)
-		report->verdict = (struct verdict){
-			.kind = VERDICT_QUEUE,
-			.name = "queue-bound",
-			.reason = "its jobs waited for the whole interval",
-			.contended = true,
-		};
+		report->verdict = judge_held(context);
 }
 
 void diagnose_frame(const struct metrics *metrics, struct ledger *ledger, struct frame *frame)
@@ -189,12 +285,15 @@ void diagnose_frame(const struct metrics *metrics, struct ledger *ledger, struct
 	size_t i;
 
 	ledger_carry_over(ledger, frame);
-	add_waits(ledger, frame);
+	for (i = 0; i < frame->nr_jobs; i++)
+		if (frame->jobs[i].part != NO_PART)
+			ledger_add(ledger, frame, &frame->jobs[i]);
 	for (i = 0; i < frame->nr_parts; i++) {
 		struct part *part = &frame->parts[i];
 
 		if (part->kind != PART_CONTEXT)
 			continue;
+		set_waits(ledger, part);
 		diagnose(metrics, frame, part->device, &part->usage, part, report);
 		part->verdict = report->verdict.kind;
 	}

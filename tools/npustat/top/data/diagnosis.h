@@ -5,7 +5,7 @@
 
 #include "frame.h"
 
-/* What each context's earlier jobs say about its waits. It starts as zeros. */
+/* What each context's and each process's earlier jobs say about its waits. It starts as zeros. */
 struct ledger {
 	struct ledger_entry *entries;
 	size_t count;

@@ -51,6 +51,9 @@ struct part {
 
 	/* The rest are for contexts. This one had jobs in flight at both ends of the interval. */
 	bool held_jobs;
+	/* The busy time of all its process's contexts; and nobody else is seen to have had any. */
+	double process_busy_ns;
+	bool alone;
 	struct wait_sums waits;
 	enum verdict_kind verdict;
 };
