@@ -72,10 +72,11 @@ fills, what was written can be read, and the command runs on.
 
 *-o*, *--output* _file_
 	The default is _npustat.data_. Only you can read it. A file that had the name is
-	renamed to _file_.old, and npustat says so. A command that cannot start changes
-	neither file. Neither a command that fails before its first job nor an earlier
-	file with no job displaces a _file_.old. That is kept as _file_.old._XXXXXX_
-	until npustat ends. A file that the command names is refused.
+	renamed to _file_.old once the first job is written, or else at the end, and
+	npustat says so. A command that cannot start changes neither file, nor does a
+	recorder that is killed before then. Neither a command that fails before its
+	first job nor an earlier file with no job displaces a _file_.old. A file that
+	the command names is refused.
 
 *-q*, *--quiet*
 	Print only warnings and errors.

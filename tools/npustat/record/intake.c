@@ -62,6 +62,11 @@ const struct intake_counts *intake_counts(const struct intake *intake)
 	return &intake->counts;
 }
 
+bool intake_has_job(const struct intake *intake)
+{
+	return intake->counts.jobs || intake->counts.lost.jobs;
+}
+
 static const char *earlier_cgroup(const struct intake *intake, uint64_t context)
 {
 	const struct npupmu_account *account;

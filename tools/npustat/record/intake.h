@@ -22,6 +22,8 @@ struct intake *intake_open(struct npupmu *npu, struct catalog *catalog, struct w
 			   size_t stack_size);
 void intake_close(struct intake *intake);
 const struct intake_counts *intake_counts(const struct intake *intake);
+/* Whether there was a job, even a lost one. */
+bool intake_has_job(const struct intake *intake);
 
 void intake_take(struct intake *intake, const struct npupmu_reader *reader,
 		 const struct npupmu_record *record);

@@ -226,9 +226,12 @@ static int record(struct recorder *recorder)
 		recorder->intake = intake_open(recorder->npu, &recorder->catalog, recorder->writer,
 					       recorder->options.stack_size);
 		status = record_run(recorder);
-		if (!recorder->stillborn)
-			outcome = status || recorder->exit_status ? RECORD_FAILED :
-								    RECORD_SUCCEEDED;
+		if (recorder->stillborn)
+			outcome = RECORD_NOT_STARTED;
+		else if ((status || recorder->exit_status) && !intake_has_job(recorder->intake))
+			outcome = RECORD_FAILED_BEFORE_A_JOB;
+		else
+			outcome = RECORD_WORTH_KEEPING;
 	}
 	intake_close(recorder->intake);
 	writer_close(recorder->writer);

@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* The file that is recorded to, and the one that had its name. */
+/*
+ * The file that is recorded to, and the one that had its name. Beside an earlier file, the new one
+ * has no name until it is worth keeping, so that a kill never finds anything to put back.
+ */
+#include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,42 +18,28 @@
 #include "recording/recording.h"
 #include "top/data/memory.h"
 
-/* A recording without a job is smaller than this, unless it ran for very long. */
-#define SMALL_SIZE (1 << 20)
-
-/* FILE.old gets a name of its own, until it is known whether there is a recording to keep. */
-static bool park_oldest(struct record_output *output, const char *old_path)
+static int open_unnamed(struct record_output *output, const char *path)
 {
-	char *parked = format("%s.XXXXXX", old_path);
-	int fd = mkostemp(parked, O_CLOEXEC);
-
-	if (fd >= 0 && !rename(old_path, parked))
-		output->oldest_path = parked;
-	else
-		print_complaint("cannot move %s: %m", old_path);
-	if (fd >= 0)
-		close(fd);
-	if (output->oldest_path)
-		return true;
-	if (fd >= 0)
-		unlink(parked);
-	free(parked);
-	return false;
-}
-
-static int set_aside(struct record_output *output, const char *path)
-{
-	char *old_path = format("%s.old", path);
 	struct stat info;
+	char *copy;
 
-	output->old_path = old_path;
-	if (!lstat(old_path, &info) &&
-	    (output_is_spared(old_path) || !park_oldest(output, old_path)))
+	output->old_path = format("%s.old", path);
+	if (output_is_spared(output->old_path))
 		return RECORD_EXIT_FAILURE;
-	if (rename(path, old_path))
-		return complain(RECORD_EXIT_FAILURE, "cannot move %s to %s: %m", path, old_path);
-	output->moved = true;
-	return 0;
+	if (lstat(output->old_path, &info) ? errno != ENOENT : S_ISDIR(info.st_mode))
+		return complain(RECORD_EXIT_FAILURE, "cannot move %s to %s: %s", path,
+				output->old_path, "that name cannot be a file's");
+
+	/* In the folder if it can be, so that a full or forbidden one shows now. */
+	copy = format("%s", path);
+	output->fd = open(dirname(copy), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	if (output->fd < 0 && errno == EOPNOTSUPP)
+		output->fd = memfd_create("recording", MFD_CLOEXEC);
+	output->unnamed = output->fd >= 0;
+	if (!output->unnamed)
+		print_complaint("cannot write %s: %m", path);
+	free(copy);
+	return output->unnamed ? 0 : RECORD_EXIT_FAILURE;
 }
 
 int record_output_open(struct record_output *output, const char *path)
@@ -58,11 +51,8 @@ int record_output_open(struct record_output *output, const char *path)
 	output->fd = -1;
 	if (output_is_spared(path))
 		return RECORD_EXIT_FAILURE;
-	if (exists && S_ISREG(info.st_mode)) {
-		if (set_aside(output, path))
-			return RECORD_EXIT_FAILURE;
-		exists = false;
-	}
+	if (exists && S_ISREG(info.st_mode))
+		return open_unnamed(output, path);
 	/* A link may be /dev/stdout or the like, which is not ours to move. */
 	if (exists && !stat(path, &info) && S_ISREG(info.st_mode) && info.st_size)
 		return complain(RECORD_EXIT_FAILURE,
@@ -86,7 +76,7 @@ static bool has_no_job(const char *path)
 	struct stat info;
 	bool empty;
 
-	if (stat(path, &info) || info.st_size > SMALL_SIZE)
+	if (stat(path, &info) || info.st_size > RECORD_SMALL_SIZE)
 		return false;
 	recording = recording_open(path, &status);
 	empty = recording && status.state == RECORDING_COMPLETE &&
@@ -95,45 +85,72 @@ static bool has_no_job(const char *path)
 	return empty;
 }
 
-static void put_back(const struct record_output *output, const char *path)
+static bool is_taken(const char *path)
 {
-	if (output->created)
-		unlink(path);
-	if (output->moved && rename(output->old_path, path)) {
-		print_complaint("cannot move %s back: %m", output->old_path);
-		return;
-	}
-	if (output->moved)
-		print_complaint("nothing was recorded, so the earlier %s stays", path);
-	if (output->oldest_path)
-		rename(output->oldest_path, output->old_path);
+	struct stat info;
+
+	return !lstat(path, &info);
 }
 
-static void drop_one(const struct record_output *output, const char *path)
+/* One step, after which each recording that is kept has one of the two names. */
+static bool set_aside(struct record_output *output, const char *path)
 {
-	if (output->oldest_path && has_no_job(output->old_path)) {
-		rename(output->oldest_path, output->old_path);
-		return;
-	}
-	if (output->oldest_path)
-		unlink(output->oldest_path);
-	print_complaint("the earlier %s is now %s%s", path, output->old_path,
-			output->oldest_path ? ", in place of the one before" : "");
+	bool has_old = is_taken(output->old_path);
+
+	if (has_old && has_no_job(path))
+		return !unlink(path);
+	if (rename(path, output->old_path))
+		return errno == ENOENT;
+	output->moved = true;
+	output->displaced = has_old;
+	return true;
+}
+
+int record_output_name(struct record_output *output, const char *path)
+{
+	off_t offset = 0;
+	ssize_t copied;
+	int fd, status = 0;
+
+	if (!output->unnamed)
+		return 0;
+	output->unnamed = false;
+	if (!set_aside(output, path))
+		return complain(RECORD_EXIT_FAILURE, "cannot move %s to %s: %m", path,
+				output->old_path);
+
+	/* A copy, since not every file system can link a file that has no name. */
+	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return complain(RECORD_EXIT_FAILURE, "cannot write %s: %m", path);
+	do
+		copied = sendfile(fd, output->fd, &offset, RECORD_SMALL_SIZE);
+	while (copied > 0);
+	if (copied < 0 || dup3(fd, output->fd, O_CLOEXEC) < 0)
+		status = complain(RECORD_EXIT_FAILURE, "cannot write %s: %m", path);
+	close(fd);
+	return status;
 }
 
 int record_output_close(struct record_output *output, const char *path, enum record_outcome outcome)
 {
 	int status = 0;
 
+	/* A command that failed before its first job is not worth an earlier recording. */
+	if (output->unnamed &&
+	    (outcome == RECORD_NOT_STARTED ||
+	     (outcome == RECORD_FAILED_BEFORE_A_JOB && is_taken(output->old_path))))
+		print_complaint("nothing was recorded, so the earlier %s stays", path);
+	else if (output->created && outcome == RECORD_NOT_STARTED)
+		unlink(path);
+	else
+		status = record_output_name(output, path);
+
 	if (output->fd >= 0 && close(output->fd))
 		status = complain(RECORD_EXIT_FAILURE, "cannot write %s: %m", path);
-	/* A command that failed before its first job is not worth an earlier recording. */
-	if (outcome == RECORD_NOT_STARTED ||
-	    (outcome == RECORD_FAILED && output->oldest_path && has_no_job(path)))
-		put_back(output, path);
-	else if (output->moved)
-		drop_one(output, path);
+	if (output->moved)
+		print_complaint("the earlier %s is now %s%s", path, output->old_path,
+				output->displaced ? ", in place of the one before" : "");
 	free(output->old_path);
-	free(output->oldest_path);
 	return status;
 }

@@ -23,16 +23,18 @@ struct record_options {
 
 struct record_output {
 	int fd;
-	/* FILE.old, and where the file that had that name waits; or NULL. */
-	char *old_path, *oldest_path;
-	/* The earlier file is at ->old_path; and the new one is ours. */
-	bool moved, created;
+	/* FILE.old, or NULL if there is no earlier file. */
+	char *old_path;
+	/* ->fd has no name yet, and the earlier files are as they were. */
+	bool unnamed;
+	/* The file at the path is ours; the earlier one has moved; and it replaced a FILE.old. */
+	bool created, moved, displaced;
 };
 
 enum record_outcome {
 	RECORD_NOT_STARTED,
-	RECORD_FAILED,
-	RECORD_SUCCEEDED,
+	RECORD_FAILED_BEFORE_A_JOB,
+	RECORD_WORTH_KEEPING,
 };
 
 struct recorder {
@@ -51,11 +53,16 @@ struct recorder {
 	bool stillborn;
 };
 
+/* A recording without a job is smaller than this, unless it ran for very long. */
+#define RECORD_SMALL_SIZE (1 << 20)
+
 /* Those that return an int give an exit status, having complained if it is not 0. */
 int record_parse_options(struct record_options *options, int argc, char **argv);
 
 int record_output_open(struct record_output *output, const char *path);
-/* Puts back the files that were there, if the new one is not worth them. */
+/* Moves the earlier file aside for the new one, unless that is done. It is tried only once. */
+int record_output_name(struct record_output *output, const char *path);
+/* Names the new file, or drops it if it is not worth the earlier ones. */
 int record_output_close(struct record_output *output, const char *path,
 			enum record_outcome outcome);
 

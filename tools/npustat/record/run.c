@@ -48,16 +48,33 @@ static void clear_progress(struct run *run)
 }
 
 /* Recording ends here, but a command is left to finish. */
+static void give_up(struct run *run)
+{
+	npupmu_reader_close(run->recorder->reader);
+	run->recorder->reader = NULL;
+	run->failed = true;
+}
+
 static void fail(struct run *run, const char *reason)
+{
+	clear_progress(run);
+	print_complaint("cannot record to %s any further: %s; what was written can be read",
+			run->recorder->options.output, reason);
+	give_up(run);
+}
+
+/* Once a job is written, the file must outlive a kill. */
+static void name_output(struct run *run)
 {
 	struct recorder *recorder = run->recorder;
 
+	if (!recorder->output.unnamed || writer_error(recorder->writer) ||
+	    (!intake_has_job(recorder->intake) &&
+	     writer_size(recorder->writer) <= RECORD_SMALL_SIZE))
+		return;
 	clear_progress(run);
-	print_complaint("cannot record to %s any further: %s; what was written can be read",
-			recorder->options.output, reason);
-	npupmu_reader_close(recorder->reader);
-	recorder->reader = NULL;
-	run->failed = true;
+	if (record_output_name(&recorder->output, recorder->options.output))
+		give_up(run);
 }
 
 /* Takes records until the ring is empty, which it reports, or until the time has come. */
@@ -93,6 +110,7 @@ static void work(struct run *run)
 		if (drained)
 			intake_tidy(recorder->intake, now_ns);
 		writer_flush(recorder->writer);
+		name_output(run);
 		show_progress(run);
 		run->next_tick_ns = now_ns + TICK_MS * NS_PER_MS;
 	}
