@@ -14,6 +14,7 @@ ${XDG_CONFIG_HOME:-~/.config}/npustat/metrics/\*.metrics
 
 These files are read after the built-in formulas, in the order of their names, and
 before those given with *--metrics*. They are UTF-8, and *#* starts a comment.
+Outside comments, a control character other than a tab is an error.
 
 *[*_pattern_...*]*
 	What follows is for devices whose driver or name matches one of the shell

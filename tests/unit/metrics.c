@@ -171,6 +171,29 @@ TEST(mistakes_are_named)
 	assert_refused("\xff\xfe#\0", 4, 1, "UTF-16");
 }
 
+TEST(control_characters_are_named)
+{
+	static const char *const mistakes[][2] = {
+		{ "\x1b[1m[acme]\x1b[0m", "control character 0x1b at byte 1" },
+		{ "a = \x1b[31m1", "colour code" },
+		{ "\x1b[36m# why\x1b[0m", "colour code" },
+		{ "a (\x1b[1m%) = 1", "control character 0x1b at byte 4" },
+		{ "a = 1 \"\x1b[1mbold\"", "colour code" },
+		{ "[acme\x1b(B]", "control character 0x1b" },
+		{ "a\b = 1", "control character 0x08 at byte 2" },
+		{ "a = 1\x7f", "control character 0x7f at byte 6" },
+	};
+	char file[64];
+	size_t i;
+
+	for (i = 0; i < sizeof(mistakes) / sizeof(*mistakes); i++) {
+		snprintf(file, sizeof(file), "b = 2\n%s\n", mistakes[i][0]);
+		assert_refused(file, strlen(file), 2, mistakes[i][1]);
+	}
+	reset();
+	assert_string_equal(results("a = 1 # \x1b[1m\n"), "a=1");
+}
+
 TEST(sizes_are_bounded)
 {
 	char file[4 * (METRICS_MAX + 1)] = "a=";
@@ -242,6 +265,7 @@ int main(void)
 		cmocka_unit_test(a_family_can_ask_for_events),
 		cmocka_unit_test(a_file_as_people_save_it),
 		cmocka_unit_test(mistakes_are_named),
+		cmocka_unit_test(control_characters_are_named),
 		cmocka_unit_test(sizes_are_bounded),
 		cmocka_unit_test(the_largest_part_decides),
 		cmocka_unit_test(engines_that_work_together_leave_the_host_its_share),

@@ -47,6 +47,24 @@ static char *clean(char *line)
 	return trim(line);
 }
 
+/* Comments may hold anything. */
+static bool check_controls(struct metrics *metrics, const char *line)
+{
+	bool quoted = false;
+	size_t i;
+
+	for (i = 0; line[i] && (quoted || line[i] != '#'); i++) {
+		unsigned char c = line[i];
+
+		quoted ^= c == '"';
+		if ((c < ' ' && c != '\t') || c == 0x7f)
+			return refuse(metrics,
+				      "there is the control character 0x%02x at byte %zu%s", c,
+				      i + 1, c == '\033' ? ", as in a terminal's colour code" : "");
+	}
+	return true;
+}
+
 static bool copy_field(struct metrics *metrics, char *to, size_t size, const char *from,
 		       const char *what)
 {
@@ -145,6 +163,8 @@ static bool parse_line(struct metrics *metrics, struct definition *next, const c
 	if (length >= sizeof(buffer))
 		return refuse(metrics, "the line is longer than %zu bytes", sizeof(buffer) - 1);
 	memcpy(buffer, text, length);
+	if (!check_controls(metrics, buffer))
+		return false;
 
 	line = clean(buffer);
 	if (*line == '[')
