@@ -39,6 +39,7 @@ Lost records, a damaged file and the devices' caveats are shown in every format.
 
 *--gaps*
 	The 1000 longest times in which no recorded job ran, and the jobs around them.
+	Those in which records of jobs were lost are left out.
 
 *--dispatches*
 	Every job, in the order in which they finished.

@@ -253,6 +253,15 @@ class Lists(ReportCase):
                          (len(expected), sum(gap[0] for gap in expected)))
         self.assertEqual(document["warnings"], {})
 
+    def test_a_lost_job_is_no_gap(self):
+        script = Script()
+        context = script.context()
+        for start, lost in (0, False), (15, False), (30, True), (100, False), (117, False):
+            script.job(context, start, 60 if lost else 10, lost=lost)
+        document = self.json(script, "--gaps")
+        self.assertEqual([gap["idle_ns"] for gap in document["gaps"]], [7, 5])
+        self.assertEqual(pick(document["devices"][0], "gaps idle_ns"), (2, 12))
+
     def test_gaps_of_each_engine(self):
         script = Script()
         context = script.context()

@@ -25,6 +25,8 @@ struct lane {
 	/* In order of time. */
 	struct summary_gap *window;
 	size_t count;
+	/* Lost jobs may have run since ->end_ns. */
+	bool blind;
 };
 
 struct gaps {
@@ -123,6 +125,8 @@ static void cover(struct lane *lane, const struct summary_gap *run)
 
 static void add_run(struct lane *lane, const struct summary_gap *run)
 {
+	if (run->from_ns > lane->end_ns && lane->blind)
+		return;
 	if (run->from_ns > lane->end_ns)
 		lane->window[lane->count++] = (struct summary_gap){
 			lane->end_ns, run->from_ns, run->submit_ns, lane->last, run->after,
@@ -166,7 +170,16 @@ void gaps_add(struct gaps *gaps, struct summary *summary, const struct summary_r
 	if (run.to_ns >= lane->end_ns) {
 		lane->end_ns = run.to_ns;
 		lane->last = row;
+		lane->blind = false;
 	}
+}
+
+void gaps_skip(struct gaps *gaps)
+{
+	size_t i;
+
+	for (i = 0; i < gaps->lanes.count; i++)
+		((struct lane *)gaps->lanes.items[i])->blind = true;
 }
 
 static int longer_first(const void *left, const void *right)

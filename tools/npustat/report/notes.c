@@ -33,7 +33,7 @@ static void note_missing_jobs(struct summary *summary)
 	if (file->lost.jobs)
 		warn(summary, "lost_jobs",
 		     "the records of %" PRIu64
-		     " job%s were lost; lost jobs are in no row, and look idle",
+		     " job%s were lost; lost jobs are in no row, and gaps around them are left out",
 		     file->lost.jobs, plural(file->lost.jobs));
 	if (totals && totals->unaccounted_jobs)
 		warn(summary, "unaccounted",

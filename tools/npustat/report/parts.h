@@ -25,6 +25,8 @@ struct hotspot_id {
 struct gaps *gaps_new(void);
 void gaps_add(struct gaps *gaps, struct summary *summary, const struct summary_row *row,
 	      const struct npupmu_job *job);
+/* Jobs were lost here, so what lies before each lane's next job may not be idle. */
+void gaps_skip(struct gaps *gaps);
 bool gaps_finish(struct gaps *gaps, struct summary *summary);
 
 struct hotspots *hotspots_new(struct heaviest *heaviest);

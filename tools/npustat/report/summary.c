@@ -61,6 +61,8 @@ static bool take_entries(struct reading *reading)
 	while ((entry = recording_next(summary->recording))) {
 		if (entry->type == RECORDING_SAMPLE)
 			hotspots_add_sample(reading->hotspots, summary, &entry->as.sample);
+		if (entry->type == RECORDING_LOST && entry->as.lost.jobs)
+			gaps_skip(reading->gaps);
 		if (entry->type != RECORDING_JOB)
 			continue;
 		if (!entry->as.job.name_id && !reading->places && !summary->options.by_range)
