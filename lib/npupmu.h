@@ -145,7 +145,11 @@ struct npupmu_owner {
 	uint32_t uid; /* NPUPMU_HAS_UID */
 	uint32_t reserved;
 	uint64_t cgroup_id; /* NPUPMU_HAS_CGROUP_ID */
-	/* The cgroup's path, or NULL. Among records, only a context's beginning has it. */
+	/*
+	 * The cgroup's path, or NULL. Among records, only a context's beginning has it. It is in
+	 * cgroup v1's memory hierarchy, or else its pids one, where that controller is on v1. It is
+	 * in cgroup2 otherwise, and for a task in that hierarchy's root.
+	 */
 	const char *cgroup;
 	/* Empty if there is none. */
 	char command[NPUPMU_COMMAND_SIZE];
@@ -498,7 +502,10 @@ struct npupmu_reader_options {
 	uint32_t flags;
 	/* enum npupmu_filter */
 	uint32_t filter;
-	/* A PID or thread id, 0 being the caller's; or a descriptor of a cgroup2 directory. */
+	/*
+	 * A PID or thread id, 0 being the caller's; or a descriptor of a cgroup's directory, in
+	 * a hierarchy that work is charged to: see struct npupmu_owner.
+	 */
 	int32_t target;
 	/* The types wanted. With none there is no ring, only totals. */
 	uint32_t records;

@@ -119,7 +119,7 @@ submitted inside the window, whenever they finish.
 	Device records or whole-device counting without the *device* right.
 
 *ESRCH*, *EBADF*
-	The filter's target does not exist, or is not a cgroup2 directory.
+	The filter's target does not exist, or is not a cgroup's directory, of v1 or v2.
 
 *EINTR*
 	A signal came during *npupmu_reader_wait*().

@@ -51,8 +51,9 @@ perf events, and lasts until the module is unloaded.
 *--cgroup* _path_
 	Processes in that cgroup or below it.
 
-A path starts at the cgroup root, as _/machine.slice_ does. A leading
-_/sys/fs/cgroup_ and spare slashes are dropped. Cgroups and devices need not exist
+A path starts at the cgroup root, as _/machine.slice_ does. It is matched in the
+hierarchy that *npustat*(1) describes. Spare slashes are dropped, and so is a leading
+_/sys/fs/cgroup_, or that hierarchy's mount below it. Cgroups and devices need not exist
 yet. A rule holds its device's name. On the command line, a device that exists can
 also be given by its number or address.
 

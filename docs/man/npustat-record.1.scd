@@ -47,7 +47,9 @@ fills, what was written can be read, and the command runs on.
 
 *--cgroup* _path_
 	Record this cgroup and those below it. Give its path, such as _/team-c_, or its
-	directory.
+	directory. A path is looked for in cgroup v1's memory hierarchy, or in its pids
+	hierarchy if there is none, and then in cgroup2. A directory in any other
+	hierarchy is refused, since no work is charged there.
 
 *-a*, *--all*
 	Record all that you may see.

@@ -50,8 +50,12 @@ npustat - show who uses the accelerators, and what their jobs cost
 
 A device is its name, its number, its perf PMU (npu_dev_1), or its path in sysfs or
 the end of that (0000:03:00.0). An event is cycles or npu/cycles/. A cgroup is
-_/team-c_ or _/sys/fs/cgroup/team-c_. Case does not matter in the names of devices,
-events, classes, columns and rights.
+_/team-c_, or its directory, such as _/sys/fs/cgroup/team-c_. Case does not matter in
+the names of devices, events, classes, columns and rights.
+
+Cgroups are those of cgroup v1's memory hierarchy, or else of its pids hierarchy,
+where that controller is on v1. For a task in that hierarchy's root, and on every
+other system, they are those of cgroup2.
 
 # ENVIRONMENT
 

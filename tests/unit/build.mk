@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 UNIT_CFLAGS := $(SANITIZERS)
-UNIT_POLICY := $(addprefix tools/npustat/,escape.c words.c policy_rule.c policy_file.c)
+UNIT_POLICY := $(addprefix tools/npustat/,cgroups.c escape.c words.c policy_rule.c policy_file.c)
 
 $(call program,tests/unit/ring,tests/unit/ring.c lib/kernel/ring.c lib/kernel/names.c, \
 	-Ilib $(UNIT_CFLAGS),-lcmocka)
@@ -9,8 +9,8 @@ $(call sanitized-client,tests/unit/policy_file,tests/unit/policy_file.c $(UNIT_P
 	-Itools/npustat,-lcmocka)
 
 UNIT_METRICS := $(patsubst %,tools/npustat/metrics/%.c,evaluate file formula verdict waits)
-UNIT_STAT := $(patsubst %,tools/npustat/%.c,escape suggest words metrics/load cli/args cli/catalog \
-	cli/caveats output/csv output/json output/units output/utf8 stat/conclude stat/data \
+UNIT_STAT := $(patsubst %,tools/npustat/%.c,cgroups escape suggest words metrics/load cli/args \
+	cli/catalog cli/caveats output/csv output/json output/units output/utf8 stat/conclude stat/data \
 	output/file top/data/memory metrics/json stat/plan stat/series stat/tally stat/text stat/watch_report)
 UNIT_STAT_LIBS := -Wl,--wrap=npupmu_devices_get,--wrap=npupmu_events_find $(NPUSTAT_LIBS) -lcmocka
 

@@ -81,6 +81,23 @@ class Fdinfo(MachineCase):
                                              for name in ("comm", "status", "cgroup")})
             self.assertEqual(take().contexts("pid"), [(10,), (11,)])
 
+    def test_a_cgroup_is_that_of_the_hierarchy_that_the_module_charges(self):
+        gpu, mounts = self.machine.hardware("any"), self.machine.sys / "fs/cgroup"
+        for pid, (lines, hierarchy, path) in enumerate([
+            ("5:pids:/p\n4:memory:/docker/a:b\n0::/u", "memory", "/docker/a:b"),
+            ("5:cpu,memory:/m\n4:pids:/p", "memory", "/m"),
+            ("5:pids:/p\n4:name=memory:/n\n0::/u", "pids", "/p"),
+            ("5:pids:/p\n4:memory:/\n0::/u", "unified", "/u"),
+            ("5:cpu:/memory:/c\n0::/u", "unified", "/u"),
+            ("5:pids:/p\n4:memory:/", "memory", "/"),
+        ], 10):
+            (folder := mounts / hierarchy / path[1:]).mkdir(parents=True, exist_ok=True)
+            gpu.client(pid, pid, "drm-engine-gfx:\t1 ns")
+            write(self.machine.process(pid), {"cgroup": lines})
+            self.assertEqual(self.sampler()().contexts("cgroup", "cgroup_id"),
+                             [(path, folder.stat().st_ino)], lines)
+            self.machine.end(pid)
+
     def test_late_keys_and_steps_back(self):
         gpu, take = self.machine.hardware("amdgpu"), self.sampler()
         for text, busy in [("", None), ("gfx:\t100", 100), ("gfx:\t40", 100), ("gfx:\t90", 100),

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cgroups.h"
 #include "commands.h"
 #include "policy_rule.h"
 #include "words.h"
@@ -193,7 +194,7 @@ int rules_parse(struct draft *draft, int count, char **words, bool remove)
 static void print_path(FILE *out, const char *path)
 {
 	/* A cgroup that is really named so must survive word_cgroup(). */
-	if (word_is_below_mount(path))
+	if (cgroup_mount_length(path))
 		fputs(CGROUP_MOUNT, out);
 	word_print(out, path);
 }

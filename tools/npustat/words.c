@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cgroups.h"
 #include "escape.h"
 #include "words.h"
 
@@ -160,26 +161,18 @@ char *word_event(char *word)
 	return name;
 }
 
-bool word_is_below_mount(const char *path)
-{
-	const char *rest = without(CGROUP_MOUNT, path);
-
-	return rest != path && (!*rest || *rest == '/');
-}
-
 const char *word_cgroup(char *word)
 {
 	char *from, *to = word;
+	size_t mount;
 
 	for (from = word; *from; from++)
 		if (*from != '/' || (from[1] != '/' && (from[1] || to == word)))
 			*to++ = *from;
 	*to = '\0';
 
-	if (!word_is_below_mount(word))
-		return word;
-	word += strlen(CGROUP_MOUNT);
-	return *word ? word : "/";
+	mount = cgroup_mount_length(word);
+	return mount && !word[mount] ? "/" : word + mount;
 }
 
 bool word_is_number(const char *word)

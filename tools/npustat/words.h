@@ -12,8 +12,6 @@
 
 #include <npupmu.h>
 
-#define CGROUP_MOUNT "/sys/fs/cgroup"
-
 /*
  * Splits @line in place. @words needs room for one for every two bytes, the NUL
  * included. Returns their number, or -1 with the cause in @why.
@@ -32,7 +30,6 @@ char *word_lower(char *word);
 char *word_event(char *word);
 /* Drops the mount point, and slashes that are doubled or at the end. */
 const char *word_cgroup(char *word);
-bool word_is_below_mount(const char *path);
 
 bool word_is_number(const char *word);
 /* By its name in any case, its number, its PMU's name, or its path in sysfs or the end of that. */

@@ -1,19 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
-#include <fcntl.h>
-#include <linux/magic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/pidfd.h>
 #include <sys/signalfd.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-#include "commands.h"
 #include "escape.h"
 #include "target.h"
-#include "top/data/memory.h"
-#include "words.h"
 
 bool target_open(struct target *target, char **command, pid_t pid, const sigset_t *mask)
 {
@@ -28,31 +20,6 @@ bool target_open(struct target *target, char **command, pid_t pid, const sigset_
 			return complain(false, "cannot follow process %d: %m", pid);
 	}
 	return true;
-}
-
-int target_open_cgroup(const char *path)
-{
-	/* The last is where a system that also has version 1 mounts it. */
-	static const char *const mounts[] = { "", CGROUP_MOUNT "/", CGROUP_MOUNT "/unified/" };
-	struct statfs status;
-	int error = ENOENT;
-	size_t i;
-
-	for (i = 0; *path && i < ARRAY_SIZE(mounts); i++) {
-		char *full = format("%s%s", mounts[i], path);
-		int fd = open(full, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-		if (fd < 0 && errno != ENOENT)
-			error = errno;
-		free(full);
-		if (fd < 0)
-			continue;
-		if (!fstatfs(fd, &status) && status.f_type == CGROUP2_SUPER_MAGIC)
-			return fd;
-		close(fd);
-	}
-	return complain(-1, "cannot open the cgroup %s: %s", path,
-			error == ENOENT ? "cgroup v2 has no such directory" : strerror(error));
 }
 
 void target_release(struct target *target)

@@ -29,7 +29,4 @@ bool target_outcome(struct target *target, struct keeper_news *news);
 /* Does nothing if ->fd is -1. */
 void target_close(struct target *target);
 
-/* By its directory, or by its path from the root cgroup. Returns -1 after complaining. */
-int target_open_cgroup(const char *path);
-
 #endif /* NPUSTAT_CLI_TARGET_H */

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cgroups.h"
 #include "cli/clock.h"
 #include "cli/sight.h"
 #include "cli/stop.h"
@@ -122,7 +123,7 @@ static int open_reader(struct recorder *recorder, const struct event_names *coun
 	}
 	if (options->cgroup) {
 		wanted.filter = NPUPMU_FILTER_CGROUP;
-		wanted.target = target_open_cgroup(options->cgroup);
+		wanted.target = cgroup_open(options->cgroup);
 		if (wanted.target < 0)
 			return EXIT_FAILURE;
 	} else if (!options->all) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cgroups.h"
 #include "cli/args.h"
 #include "cli/catalog.h"
 #include "commands.h"
@@ -180,7 +181,7 @@ static int parse_filter(char *text, struct view_options *view)
 	if (*view->filter)
 		return complain(EXIT_USAGE, "--filter takes one text");
 	return copy_text(view->filter, sizeof(view->filter),
-			 word_is_below_mount(text) ? word_cgroup(text) : text, "filter");
+			 cgroup_mount_length(text) ? word_cgroup(text) : text, "filter");
 }
 
 static int refuse_sort(struct suggestions *near)
