@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cgroups.h"
 #include "cli/clock.h"
 #include "cli/sight.h"
 #include "cli/stop.h"
@@ -122,7 +123,7 @@ static int open_reader(struct recorder *recorder, const struct event_names *coun
 	}
 	if (options->cgroup) {
 		wanted.filter = NPUPMU_FILTER_CGROUP;
-		wanted.target = target_open_cgroup(options->cgroup);
+		wanted.target = cgroup_open(options->cgroup);
 		if (wanted.target < 0)
 			return EXIT_FAILURE;
 	} else if (!options->all) {
@@ -226,9 +227,12 @@ static int record(struct recorder *recorder)
 		recorder->intake = intake_open(recorder->npu, &recorder->catalog, recorder->writer,
 					       recorder->options.stack_size);
 		status = record_run(recorder);
-		if (!recorder->stillborn)
-			outcome = status || recorder->exit_status ? RECORD_FAILED :
-								    RECORD_SUCCEEDED;
+		if (recorder->stillborn)
+			outcome = RECORD_NOT_STARTED;
+		else if ((status || recorder->exit_status) && !intake_has_job(recorder->intake))
+			outcome = RECORD_FAILED_BEFORE_A_JOB;
+		else
+			outcome = RECORD_WORTH_KEEPING;
 	}
 	intake_close(recorder->intake);
 	writer_close(recorder->writer);
