@@ -374,48 +374,21 @@ void npu_pmu_bank_remove(struct npu_pmu_bank *handle)
 }
 EXPORT_SYMBOL_GPL(npu_pmu_bank_remove);
 
-static bool set_state(struct npu_bank *bank, enum npu_pmu_bank_state state)
+/* Under the bank's lock. */
+static void set_state(struct npu_bank *bank, enum npu_pmu_bank_state state)
 {
-	u64 now = ktime_get_ns();
+	u64 now;
 
+	if (!bank->attached) {
+		bank->state = state;
+		return;
+	}
+	raw_spin_lock(&bank->domain->lock);
+	now = ktime_get_ns();
 	npu_charge_domain(bank->domain, now);
 	bank->state = state;
 	npu_plan_domain(bank->domain, now);
-	return true;
-}
-
-static bool take_overflow(struct npu_bank *bank, enum npu_pmu_bank_state unused)
-{
-	bank->wrapped = false;
-	if (bank->between_jobs)
-		npu_plan_domain(bank->domain, ktime_get_ns());
-	else
-		npu_catch_up_domain(bank->domain, ktime_get_ns());
-	return bank->wrapped;
-}
-
-/* Calls @action under the bank's locks, unless it is gone. Returns what that does, or false. */
-static bool with_bank(struct npu_pmu_bank *handle,
-		      bool (*action)(struct npu_bank *bank, enum npu_pmu_bank_state state),
-		      enum npu_pmu_bank_state state)
-{
-	unsigned long flags = npu_irq_save();
-	struct npu_bank *bank = xa_load(&banks, (unsigned long)handle);
-	bool result = false;
-
-	if (bank) {
-		raw_spin_lock(&bank->lock);
-		if (bank->attached) {
-			raw_spin_lock(&bank->domain->lock);
-			result = action(bank, state);
-			raw_spin_unlock(&bank->domain->lock);
-		} else if (action == set_state) {
-			bank->state = state;
-		}
-		raw_spin_unlock(&bank->lock);
-	}
-	npu_irq_restore(flags);
-	return result;
+	raw_spin_unlock(&bank->domain->lock);
 }
 
 /**
@@ -427,9 +400,32 @@ static bool with_bank(struct npu_pmu_bank *handle,
  */
 void npu_pmu_bank_set_state(struct npu_pmu_bank *handle, enum npu_pmu_bank_state state)
 {
-	with_bank(handle, set_state, state);
+	unsigned long flags = npu_irq_save();
+	struct npu_bank *bank = xa_load(&banks, (unsigned long)handle);
+
+	if (bank) {
+		raw_spin_lock(&bank->lock);
+		set_state(bank, state);
+		raw_spin_unlock(&bank->lock);
+	}
+	npu_irq_restore(flags);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_bank_set_state);
+
+static bool take_overflow(struct npu_bank *bank)
+{
+	bool wrapped;
+
+	raw_spin_lock(&bank->domain->lock);
+	bank->wrapped = false;
+	if (bank->between_jobs)
+		npu_plan_domain(bank->domain, ktime_get_ns());
+	else
+		npu_catch_up_domain(bank->domain, ktime_get_ns());
+	wrapped = bank->wrapped;
+	raw_spin_unlock(&bank->domain->lock);
+	return wrapped;
+}
 
 /**
  * npu_pmu_bank_overflow() - handle a bank's overflow interrupt
@@ -442,6 +438,16 @@ EXPORT_SYMBOL_GPL(npu_pmu_bank_set_state);
  */
 bool npu_pmu_bank_overflow(struct npu_pmu_bank *handle)
 {
-	return with_bank(handle, take_overflow, 0);
+	unsigned long flags = npu_irq_save();
+	struct npu_bank *bank = xa_load(&banks, (unsigned long)handle);
+	bool wrapped = false;
+
+	if (bank) {
+		raw_spin_lock(&bank->lock);
+		wrapped = bank->attached && take_overflow(bank);
+		raw_spin_unlock(&bank->lock);
+	}
+	npu_irq_restore(flags);
+	return wrapped;
 }
 EXPORT_SYMBOL_GPL(npu_pmu_bank_overflow);

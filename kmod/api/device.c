@@ -291,45 +291,41 @@ bool npu_pmu_driver_reports(const struct device *parent)
 }
 EXPORT_SYMBOL_GPL(npu_pmu_driver_reports);
 
-static void suspend(struct npu_device *dev)
+enum change {
+	SUSPEND,
+	RESUME,
+	BEGIN_RESET,
+	END_RESET,
+};
+
+/* Makes the change between two spans. */
+static void change_locked(struct npu_device *dev, enum change change)
 {
-	dev->power = NPU_POWER_SUSPENDED;
+	struct npu_bank *bank;
+	u64 now;
+
+	/* What the counters read after a reset is no count. */
+	if (change == END_RESET)
+		npu_for_each_bank(bank, dev)
+			npu_counters_stop_all(bank);
+	now = npu_charge_device(dev);
+	if (change == SUSPEND || change == RESUME)
+		dev->power = change == RESUME ? NPU_POWER_AWAKE : NPU_POWER_SUSPENDED;
+	else
+		dev->resetting = change == BEGIN_RESET;
+	npu_plan_device(dev, now);
 }
 
-static void resume(struct npu_device *dev)
-{
-	dev->power = NPU_POWER_AWAKE;
-}
-
-static void begin_reset(struct npu_device *dev)
-{
-	dev->resetting = true;
-}
-
-static void end_reset(struct npu_device *dev)
-{
-	dev->resetting = false;
-}
-
-/* Makes a change between two spans, unless the device is gone. */
-static void change_device(struct npu_pmu_device *handle, void (*change)(struct npu_device *dev))
+static void change_device(struct npu_pmu_device *handle, enum change change)
 {
 	struct npu_device *dev;
-	struct npu_bank *bank;
 	unsigned long flags;
-	u64 now;
 
 	rcu_read_lock();
 	dev = npu_device_of(handle);
 	if (dev) {
 		flags = npu_device_lock(dev);
-		/* What the counters read after a reset is no count. */
-		if (change == end_reset)
-			npu_for_each_bank(bank, dev)
-				npu_counters_stop_all(bank);
-		now = npu_charge_device(dev);
-		change(dev);
-		npu_plan_device(dev, now);
+		change_locked(dev, change);
 		npu_device_unlock(dev, flags);
 	}
 	rcu_read_unlock();
@@ -344,7 +340,7 @@ static void change_device(struct npu_pmu_device *handle, void (*change)(struct n
  */
 void npu_pmu_device_suspend(struct npu_pmu_device *handle)
 {
-	change_device(handle, suspend);
+	change_device(handle, SUSPEND);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_suspend);
 
@@ -354,7 +350,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_device_suspend);
  */
 void npu_pmu_device_resume(struct npu_pmu_device *handle)
 {
-	change_device(handle, resume);
+	change_device(handle, RESUME);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_resume);
 
@@ -367,7 +363,7 @@ EXPORT_SYMBOL_GPL(npu_pmu_device_resume);
  */
 void npu_pmu_device_reset_begin(struct npu_pmu_device *handle)
 {
-	change_device(handle, begin_reset);
+	change_device(handle, BEGIN_RESET);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_reset_begin);
 
@@ -379,6 +375,6 @@ EXPORT_SYMBOL_GPL(npu_pmu_device_reset_begin);
  */
 void npu_pmu_device_reset(struct npu_pmu_device *handle)
 {
-	change_device(handle, end_reset);
+	change_device(handle, END_RESET);
 }
 EXPORT_SYMBOL_GPL(npu_pmu_device_reset);

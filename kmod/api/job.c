@@ -367,7 +367,7 @@ static __always_inline void finish(struct npu_engine *engine, struct npu_pmu_job
 
 	raw_spin_lock(&ctx->lock);
 	if (times_only) {
-		/* All that npu_charge_domain() would come to, under the lock that we need anyway. */
+		/* What npu_charge_domain() would come to, under a lock that we need anyway. */
 		u64 device_ns = npu_engine_measure(engine, job->end_ns);
 
 		job->device_ns += npu_bank_misses_nothing(bank) ? 0 : device_ns;
@@ -446,6 +446,8 @@ void npu_jobs_abort_all(struct npu_device *dev)
 	struct npu_context *ctx;
 
 	mutex_lock(&dev->contexts.mutex);
-	npu_for_each_context(ctx, &dev->contexts) while (abort_first(ctx)) cond_resched();
+	npu_for_each_context(ctx, &dev->contexts)
+		while (abort_first(ctx))
+			cond_resched();
 	mutex_unlock(&dev->contexts.mutex);
 }

@@ -267,8 +267,7 @@ void npu_device_try_charge(struct npu_device *dev)
 	unsigned long flags = npu_irq_save();
 	struct npu_domain *domain;
 
-	npu_for_each_domain(domain, dev)
-	{
+	npu_for_each_domain(domain, dev) {
 		if (nested || !raw_spin_trylock(&domain->lock))
 			continue;
 		npu_charge_domain(domain, ktime_get_ns());

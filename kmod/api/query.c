@@ -102,7 +102,8 @@ unsigned int npu_engines_shown(struct npu_device *dev, const struct npu_viewer *
 	rcu_read_lock();
 	if (npu_rights(viewer, dev->name) & NPU_PMU_RIGHT_DEVICE)
 		count = npu_nr_engines(dev);
-	npu_for_each_context(ctx, &dev->contexts) count = max(count, engines_used(ctx, viewer));
+	npu_for_each_context(ctx, &dev->contexts)
+		count = max(count, engines_used(ctx, viewer));
 	list_for_each_entry(ctx, &dev->contexts.exited, node)
 		count = max(count, engines_used(ctx, viewer));
 	rcu_read_unlock();

@@ -84,7 +84,8 @@ static void fill_accounts(struct npu_snapshot *snapshot)
 		row->sums->counts[i] = npu_device_count(dev, i);
 	npu_device_unlock(dev, flags);
 
-	npu_for_each_context(ctx, &dev->contexts) add_context(snapshot, ctx);
+	npu_for_each_context(ctx, &dev->contexts)
+		add_context(snapshot, ctx);
 	list_for_each_entry(ctx, &dev->contexts.exited, node)
 		add_context(snapshot, ctx);
 }
@@ -139,8 +140,7 @@ static void fill_jobs(struct npu_snapshot *snapshot)
 	npu_catch_up_device(dev);
 	npu_device_unlock(dev, flags);
 
-	npu_for_each_context(ctx, &dev->contexts)
-	{
+	npu_for_each_context(ctx, &dev->contexts) {
 		if (ctx->id && READ_ONCE(ctx->nr_jobs)) {
 			flags = npu_device_lock(dev);
 			add_jobs(snapshot, ctx);

@@ -97,8 +97,7 @@ static noinline void tell_name(struct npu_pmu_job *job, const char *name)
 
 	raw_spin_lock(&job->context->lock);
 	set = npu_watchers_of(job);
-	npu_for_each_listener(entry, set, job->context)
-	{
+	npu_for_each_listener(entry, set, job->context) {
 		listener = entry->listener;
 		if (listener->viewer->privileged)
 			listener->ops->job_named(listener, job, &whole);

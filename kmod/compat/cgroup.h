@@ -5,24 +5,18 @@
 
 #include <linux/cgroup.h>
 
-#ifdef CONFIG_MEMCG
-#define NPU_MEMORY_CGROUP(set) \
-	(cgroup_subsys_on_dfl(memory_cgrp_subsys) ? NULL : (set)->subsys[memory_cgrp_id]->cgroup)
-#else
-#define NPU_MEMORY_CGROUP(set) ((struct cgroup *)NULL)
-#endif
-
-#ifdef CONFIG_CGROUP_PIDS
-#define NPU_PIDS_CGROUP(set) \
-	(cgroup_subsys_on_dfl(pids_cgrp_subsys) ? NULL : (set)->subsys[pids_cgrp_id]->cgroup)
-#else
-#define NPU_PIDS_CGROUP(set) ((struct cgroup *)NULL)
-#endif
-
 /* Where either controller is on cgroup v1, that is where containers are; or else NULL. */
 static __always_inline struct cgroup *npu_v1_cgroup(const struct css_set *set)
 {
-	return NPU_MEMORY_CGROUP(set) ?: NPU_PIDS_CGROUP(set);
+#ifdef CONFIG_MEMCG
+	if (!cgroup_subsys_on_dfl(memory_cgrp_subsys))
+		return set->subsys[memory_cgrp_id]->cgroup;
+#endif
+#ifdef CONFIG_CGROUP_PIDS
+	if (!cgroup_subsys_on_dfl(pids_cgrp_subsys))
+		return set->subsys[pids_cgrp_id]->cgroup;
+#endif
+	return NULL;
 }
 
 /* The cgroup that work is charged to. Under RCU. */

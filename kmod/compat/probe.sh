@@ -3,6 +3,7 @@
 #
 # probe.sh PROBES.c CC FLAGS...
 # Prints a header that defines HAVE_X for each PROBE_X section of PROBES.c that compiles.
+# Fails, with the name, if a NEED_X section does not.
 set -eu
 
 probes=$1
@@ -13,6 +14,13 @@ set -- "$@" -DKBUILD_MODNAME='"probe"' -DKBUILD_BASENAME='"probe"' -fsyntax-only
 
 # If even the common part fails, every answer would be a false "no".
 "$@"
+
+sed -n 's/^#ifdef NEED_//p' "$probes" | while read -r name; do
+	if ! "$@" "-DNEED_$name" 2>/dev/null; then
+		echo "npu-pmu needs a kernel that has $name: see $probes" >&2
+		exit 1
+	fi
+done
 
 echo "/* Generated from $(basename "$probes"). */"
 sed -n 's/^#ifdef PROBE_//p' "$probes" | while read -r name; do

@@ -16,6 +16,23 @@ void probe(void *p);
 
 void probe(void *p)
 {
+#ifdef NEED_VMA_ITERATOR
+	VMA_ITERATOR(iterator, current->mm, 0);
+
+	vma_next(&iterator);
+#endif
+#ifdef NEED_PERF_SAMPLE_FLAGS
+	((struct perf_sample_data *)p)->sample_flags = 0;
+#endif
+#ifdef NEED_PERF_LOST_SAMPLES
+	atomic64_inc(&((struct perf_event *)p)->lost_samples);
+#endif
+#ifdef NEED_PERF_PENDING_IRQ
+	irq_work_sync(&((struct perf_event *)p)->pending_irq);
+#endif
+#ifdef NEED_POLLED_RCU
+	cond_synchronize_rcu(start_poll_synchronize_rcu());
+#endif
 #ifdef PROBE_HRTIMER_SETUP
 	hrtimer_setup(p, NULL, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 #endif

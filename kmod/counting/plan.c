@@ -109,10 +109,9 @@ static void ask_for_job(struct walk *walk, struct npu_pmu_job *job)
 		if (set->access[i] == NPU_SEES_COUNTS)
 			ask_meter(walk, set->meters[i], true);
 
-	npu_for_each_listener(entry, set,
-			      job->context) if (entry->access == NPU_SEES_COUNTS &&
-						npu_listener_takes(entry->listener, job))
-		ask_listener(walk, entry->listener, true);
+	npu_for_each_listener(entry, set, job->context)
+		if (entry->access == NPU_SEES_COUNTS && npu_listener_takes(entry->listener, job))
+			ask_listener(walk, entry->listener, true);
 	walk->doubts |= set->wants_samples;
 	walk->plan = set->plan;
 	raw_spin_unlock(&job->context->lock);

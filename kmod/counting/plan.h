@@ -63,7 +63,7 @@ static __always_inline void npu_plan_for_job(struct npu_engine *engine, u64 now)
 		npu_plan_domain(domain, now);
 }
 
-/* After a job has left its engine. The counters run on for the next, if they can be stopped later. */
+/* After a job has left its engine. Counters run on for the next, if they can be stopped later. */
 static __always_inline void npu_plan_after_job(struct npu_domain *domain, u64 now)
 {
 	struct npu_bank *bank = domain->bank;

@@ -37,8 +37,7 @@ static const struct npu_pmu_event *choose(struct npu_bank *bank, const struct np
 	const struct npu_set_listener *entry;
 	u64 best = 0;
 
-	npu_for_each_listener(entry, set, job->context)
-	{
+	npu_for_each_listener(entry, set, job->context) {
 		u64 party = entry->listener->viewer->party;
 		u64 lot = (u64)jhash_2words(party, party >> 32, draw) << 32 |
 			  prandom_u32_state(&bank->random) | 1;
@@ -53,10 +52,9 @@ static const struct npu_pmu_event *choose(struct npu_bank *bank, const struct np
 		return NULL;
 
 	sampling->period = U64_MAX;
-	npu_for_each_listener(entry, set,
-			      job->context) if (samples(entry, bank, job) &&
-						entry->listener->sample_id == sampling->id)
-		sampling->period = min(sampling->period, entry->listener->sample_period);
+	npu_for_each_listener(entry, set, job->context)
+		if (samples(entry, bank, job) && entry->listener->sample_id == sampling->id)
+			sampling->period = min(sampling->period, entry->listener->sample_period);
 	sampling->event = bank->events[npu_bank_index(bank, sampling->id)].desc;
 	return sampling->event;
 }
@@ -146,10 +144,9 @@ static void take_sample(struct npu_bank *bank, u64 position)
 	struct npu_watch_set *set = npu_watchers_of(job);
 	const struct npu_set_listener *entry;
 
-	npu_for_each_listener(entry, set,
-			      job->context) if (samples(entry, bank, job) &&
-						entry->listener->sample_id == sampling->id)
-		entry->listener->ops->sample(entry->listener, &sample);
+	npu_for_each_listener(entry, set, job->context)
+		if (samples(entry, bank, job) && entry->listener->sample_id == sampling->id)
+			entry->listener->ops->sample(entry->listener, &sample);
 
 	if (sample.time_ns - state->time_ns < MIN_INTERVAL_NS)
 		state->least_period = 2 * state->weight;

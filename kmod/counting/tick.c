@@ -15,7 +15,8 @@ u64 npu_charge_device(struct npu_device *dev)
 	struct npu_domain *domain;
 	u64 now = ktime_get_ns();
 
-	npu_for_each_domain(domain, dev) npu_charge_domain(domain, now);
+	npu_for_each_domain(domain, dev)
+		npu_charge_domain(domain, now);
 	return now;
 }
 
@@ -23,7 +24,8 @@ void npu_plan_device(struct npu_device *dev, u64 now)
 {
 	struct npu_domain *domain;
 
-	npu_for_each_domain(domain, dev) npu_plan_domain(domain, now);
+	npu_for_each_domain(domain, dev)
+		npu_plan_domain(domain, now);
 }
 
 /* Brings totals up to date. Counters that the back end has just refused must be tried again. */
@@ -39,7 +41,8 @@ u64 npu_catch_up_device(struct npu_device *dev)
 	struct npu_domain *domain;
 	u64 now = ktime_get_ns();
 
-	npu_for_each_domain(domain, dev) npu_catch_up_domain(domain, now);
+	npu_for_each_domain(domain, dev)
+		npu_catch_up_domain(domain, now);
 	return now;
 }
 

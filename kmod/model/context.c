@@ -205,7 +205,8 @@ int npu_contexts_grow(struct npu_contexts *contexts, unsigned int capacity)
 	}
 
 	err = 0;
-	npu_for_each_context(ctx, contexts) err = err ?: grow(ctx, capacity);
+	npu_for_each_context(ctx, contexts)
+		err = err ?: grow(ctx, capacity);
 	list_for_each_entry(ctx, &contexts->exited, node)
 		err = err ?: grow(ctx, capacity);
 	return err;

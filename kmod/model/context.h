@@ -75,7 +75,7 @@ struct npu_context {
 	/* The device time of its latest watched jobs, by id. Also read without the lock. */
 	u64 recent_job_ns[NPU_NR_RECENT_JOBS];
 	struct npu_sampling_state sampling[NPU_NR_SAMPLED_EVENTS];
-	/* By the meters that were armed. Each is at least @plain_set, which has no meters, and so is last. */
+	/* By the meters that were armed. They start as @plain_set, which has none. */
 	struct npu_watch_set *recent_sets[NPU_NR_RECENT_SETS];
 	struct npu_watch_set plain_set;
 };

@@ -46,7 +46,8 @@ static void release_device(struct kref *ref)
 	struct npu_domain *domain;
 	unsigned int i;
 
-	npu_for_each_domain(domain, dev) hrtimer_cancel(&domain->tick);
+	npu_for_each_domain(domain, dev)
+		hrtimer_cancel(&domain->tick);
 	for (i = 0; i < dev->nr_engines; i++)
 		kfree(dev->engines[i].spare_tallies);
 	npu_contexts_destroy(&dev->contexts);
@@ -91,8 +92,7 @@ unsigned long npu_device_lock(struct npu_device *dev) __acquires(&dev->lock)
 	struct npu_domain *domain;
 
 	raw_spin_lock(&dev->lock);
-	npu_for_each_domain(domain, dev)
-	{
+	npu_for_each_domain(domain, dev) {
 		raw_spin_lock_nest_lock(&domain->lock, &dev->lock);
 		__release(&domain->lock);
 		dev->nr_locked++;

@@ -106,7 +106,8 @@ TRACE_EVENT(npu_counter_overflow,
 		__entry->device = dev->number;
 		__entry->engine = __ffs64(bank->desc.engines);
 		if (hweight64(running) == 1)
-			NPU_JOB_ASSIGN(npu_first_job(dev, running), &dev->engines[__ffs64(running)]);
+			NPU_JOB_ASSIGN(npu_first_job(dev, running),
+				       &dev->engines[__ffs64(running)]);
 		__entry->counter = counter;
 		memcpy(__entry->event, dev->events[bank->counters[counter].event->index]->name,
 		       NPU_PMU_EVENT_NAME_SIZE);

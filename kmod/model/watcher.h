@@ -222,7 +222,7 @@ struct npu_watch_set {
 	u64 generation;
 	u64 checked;
 	unsigned int policy_generation;
-	/* Stands for the events that its watchers want; 0 if they need no more than a job's times. */
+	/* Stands for the events that its watchers want; 0 if a job's times will do. */
 	u64 plan;
 	/* Each is false only if no watcher wants that. */
 	bool wants_tallies;

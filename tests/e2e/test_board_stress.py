@@ -71,7 +71,8 @@ class Stress(BoardCase):
 
         finish = self.watch(f"npu_dev_{self.target.number}/jobs/")
         with self.target.recording() as record, ThreadPoolExecutor(3) as pool:
-            done = sum(pool.map(repeat, (self.count, self.count, self.disturb), range(3)), Counter())
+            actions = self.count, self.count, self.disturb
+            done = sum(pool.map(repeat, actions, range(3)), Counter())
             run(self.target.load)
         # Jobs that are killed in their queue count too, but never reach the device.
         self.assertGreaterEqual(finish()[0].value, record["ended"])

@@ -101,6 +101,7 @@ class Hybrid(Case):
         script = f"{self.load}; {both}; {self.load}"
         result = self.scratch() / "result"
         for name, jobs in ("/box", LAYERS), (service, LAYERS), ("/", 2 * LAYERS):
-            run(["npustat", "stat", "-e", "jobs", "--json", "-o", result, "--cgroup", name, "--",
-                 "sh", "-c", script])
-            self.assertEqual(json.loads(result.read_text())["events"]["jobs"]["value"], jobs, name)
+            run(["npustat", "record", "-q", "-o", result, "--cgroup", name, "--", "sh", "-c",
+                 script])
+            report = json.loads(run(f"npustat report --json {result}").stdout)
+            self.assertEqual(report["total"]["calls"], jobs, name)

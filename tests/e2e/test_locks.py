@@ -22,7 +22,8 @@ class Locks(Case):
             (event / "filter").write_text(" || ".join(f'name == "{name}"' for name in OURS))
             (event / "enable").write_text("1")
             run(command)
-            hits = Counter(re.findall(r"lock_acquire: (\w+) +(\S+)", (instance / "trace").read_text()))
+            trace = (instance / "trace").read_text()
+            hits = Counter(re.findall(r"lock_acquire: (\w+) +(\S+)", trace))
         finally:
             instance.rmdir()
         return {address: name for (address, name), count in hits.items() if count >= JOBS}

@@ -37,3 +37,23 @@ class Conf(unittest.TestCase):
                  *config, "--eval", "names: ; @echo $(obj-m:.o=)", "names"], text=True).split()
             self.assertIn("npu_pmu", built)
             self.assertCountEqual(self.read("${BUILT_MODULE_NAME[@]}", config), built, config)
+
+
+class Lacking(unittest.TestCase):
+    def test_a_missing_option_stops_the_build_by_name(self):
+        for missing in NEEDED:
+            config = [f"{name}=y" for name in (*NEEDED, "CONFIG_MODULES") if name != missing]
+            done = subprocess.run(["make", "-f", REPO / "Kbuild", f"src={REPO}", *config],
+                                  stderr=subprocess.PIPE, text=True)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(f"needs a kernel that has {missing}.", done.stderr)
+
+    def test_a_missing_feature_stops_the_build_by_name(self):
+        with tempfile.NamedTemporaryFile("w", suffix=".c") as probes:
+            probes.write("int old;\nvoid probe(void)\n{\n#ifdef NEED_OLD\nold = 1;\n#endif\n"
+                         "#ifdef NEED_NEW\nnew = 1;\n#endif\n}\n")
+            probes.flush()
+            done = subprocess.run(["sh", REPO / "kmod/compat/probe.sh", probes.name, "gcc"],
+                                  capture_output=True, text=True)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("needs a kernel that has NEW:", done.stderr)
