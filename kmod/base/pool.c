@@ -17,13 +17,13 @@ void *npu_pool_take(struct npu_pool *pool)
 	struct list_head *object = NULL;
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&pool->lock, flags);
+	raw_spin_lock_irqsave(&pool->spares_lock, flags);
 	if (pool->count) {
 		object = pool->spares.next;
 		list_del(object);
 		WRITE_ONCE(pool->count, pool->count - 1);
 	}
-	raw_spin_unlock_irqrestore(&pool->lock, flags);
+	raw_spin_unlock_irqrestore(&pool->spares_lock, flags);
 	if (READ_ONCE(pool->count) < pool->least)
 		irq_work_queue(&pool->kick);
 	return object;
@@ -33,10 +33,10 @@ void npu_pool_return(struct npu_pool *pool, void *object)
 {
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&pool->lock, flags);
+	raw_spin_lock_irqsave(&pool->spares_lock, flags);
 	list_add(object, &pool->spares);
 	WRITE_ONCE(pool->count, pool->count + 1);
-	raw_spin_unlock_irqrestore(&pool->lock, flags);
+	raw_spin_unlock_irqrestore(&pool->spares_lock, flags);
 	if (READ_ONCE(pool->count) > 4 * pool->least)
 		irq_work_queue(&pool->kick);
 }
@@ -80,11 +80,11 @@ int npu_pool_resize(struct npu_pool *pool, size_t size)
 		list_add(object, &fresh);
 	if (count == pool->least) {
 		pool->size = size;
-		raw_spin_lock_irq(&pool->lock);
+		raw_spin_lock_irq(&pool->spares_lock);
 		list_splice_init(&pool->spares, &stale);
 		list_splice_init(&fresh, &pool->spares);
 		WRITE_ONCE(pool->count, count);
-		raw_spin_unlock_irq(&pool->lock);
+		raw_spin_unlock_irq(&pool->spares_lock);
 	}
 	mutex_unlock(&pool->mutex);
 
@@ -97,7 +97,7 @@ int npu_pool_init(struct npu_pool *pool, size_t size, unsigned int least)
 {
 	pool->least = least;
 	mutex_init(&pool->mutex);
-	raw_spin_lock_init(&pool->lock);
+	raw_spin_lock_init(&pool->spares_lock);
 	INIT_LIST_HEAD(&pool->spares);
 	pool->kick = IRQ_WORK_INIT_HARD(kick);
 	INIT_WORK(&pool->refill, refill);

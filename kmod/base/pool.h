@@ -16,7 +16,7 @@ struct npu_pool {
 	size_t size;
 
 	/* The innermost lock. Guards the next two. */
-	raw_spinlock_t lock;
+	raw_spinlock_t spares_lock;
 	struct list_head spares;
 	unsigned int count;
 

@@ -23,6 +23,8 @@ SELFTEST_KERNELS = {
     "allocations": ["debug"],
     "fuzz": ["6.12", "debug"],
     "isolation": ["6.12", "rt"],
+    # The debug kernel has no BPF.
+    "perf_filter": [name for name in DEFAULT_KERNELS if name != "debug"],
     "scenarios": ["6.12", "rt"],
     "stress": ["6.12", "rt"],
 }

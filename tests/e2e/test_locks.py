@@ -6,7 +6,8 @@ from collections import Counter
 
 from support import TRACING, Case, npu, run
 
-OURS = "&dev->lock", "&engine->own_domain.lock", "&contexts->lock", "&ctx->lock", "&pool->lock"
+OURS = ("&dev->lock", "&engine->own_domain.lock", "&contexts->lock", "&ctx->lock",
+        "&pool->spares_lock")
 JOBS = 50
 
 
