@@ -22,6 +22,8 @@
 
 #define ROUNDS 5
 #define JOBS   200
+/* Times as many jobs, where work that is put off, as to RCU, must even out. */
+#define LONG_ROUND 20
 /* As many as the kernel has ready at once. */
 #define CONTEXTS_EACH 50
 #define NOBODY	      65534
@@ -211,10 +213,10 @@ static uint64_t scheduled_jobs(void *sim)
 	uint64_t start = now();
 	int i, fd = *(int *)sim;
 
-	for (i = 0; i < JOBS; i++)
+	for (i = 0; i < LONG_ROUND * JOBS; i++)
 		if (sim_wait(fd, sim_submit(fd, 0, "", &op, 1), NULL))
 			errx(EXIT_FAILURE, "a job failed");
-	return now() - start;
+	return (now() - start) / LONG_ROUND;
 }
 
 static void stock(const char *name, const char *node)
@@ -223,7 +225,7 @@ static void stock(const char *name, const char *node)
 	int sim = sim_open_node(node, &info);
 
 	if (!strcmp(name, "read"))
-		open_reader(NULL, 1 << 20);
+		open_reader(NULL, 1 << 22);
 	report(name, scheduled_jobs, &sim);
 }
 

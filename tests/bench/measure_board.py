@@ -15,19 +15,22 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder)
 from board import Accelerator  # noqa: E402
 from support import run  # noqa: E402
 
-ROUNDS = 3
-FEW, MANY = 100, 600
+JOBS = 5000
 
 
 def per_job(device, measure, under=""):
-    """The difference between a long run and a short one, which leaves out the start-up."""
-    def least(jobs):
-        def once():
-            before = measure()
-            run(f"{under} {device.load} --jobs {jobs} --cycles 1")
-            return measure() - before
-        return min(once() for _ in range(ROUNDS))
-    return (least(MANY) - least(FEW)) / (MANY - FEW)
+    """Over some jobs of an endless load, each of one cycle, so that the CPU never idles."""
+    def after(jobs):
+        end = device.record()["ended"] + jobs
+        while device.record()["ended"] < end:
+            time.sleep(0.2)
+        return measure(), device.record()["ended"]
+
+    command = f"{under} {device.load} --forever --cycles 1".split()
+    with subprocess.Popen(command, start_new_session=True) as load:
+        (first, first_job), (last, last_job) = after(100), after(JOBS)
+        os.killpg(load.pid, signal.SIGKILL)
+    return (last - first) / (last_job - first_job)
 
 
 @contextlib.contextmanager
@@ -50,7 +53,7 @@ def main():
         return record["foreign_reads"] + record["foreign_writes"]
 
     def show(label, value):
-        print(f"{label:58} {value:12,.1f}", flush=True)
+        print(f"{label:58} {value:12,.0f}", flush=True)
 
     show("Register accesses for cycles on the Ethos-U",
          per_job(device, accesses, "perf stat -e npu/cycles/ --"))
@@ -59,7 +62,7 @@ def main():
         read = per_job(device, time.monotonic_ns)
     run("rmmod npu_pmu_observe")
     plain = per_job(device, time.monotonic_ns)
-    show("A job of ethosu on its emulated device, in arm64's", plain)
+    show("A job of ethosu on its emulated device", plain)
     show("  the observer, nobody watching", unwatched - plain)
     show("  the observer, with a reader", read - plain)
 
