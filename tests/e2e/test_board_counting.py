@@ -133,9 +133,13 @@ class V3dQueues(BoardCase):
     def test_a_cache_clean_adds_its_time_and_is_no_job(self):
         for case, device in self.each("v3d", "v3d-7.1", quirks="slow_clean"):
             with case:
+                # The driver also cleans as it suspends, which would be in the record.
+                control = device.sysfs / "power/control"
+                control.write_text("on")
                 with device.recording() as record:
                     jobs, busy = self.count(device, "jobs busy_ns",
                                             "--compute --jobs 10 --cycles 80000000")
+                control.write_text("auto")
                 self.assertExact([jobs], 10)
                 self.assertGreater(record["helper_ns"], 200 * MS)
                 self.assertNear(busy, record["busy_ns"] + record["helper_ns"])

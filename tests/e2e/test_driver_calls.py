@@ -138,6 +138,19 @@ class Steered(Case):
         ours.communicate("\n")
         self.assertEqual([row.value for row in self.rows(output)], [COUNTS_PER_JOB] * 2)
 
+    def test_unnamed_jobs_are_told_apart_by_several_before_them(self):
+        """Each event then sees half of each of the four kinds, give or take the first few jobs.
+
+        By the one job before, the error would be that of chance, or 2%.
+        """
+        for key, value in ("pair", 1), ("nr_events", 2), ("own_clock", 1):
+            (PARAMETERS / key).write_text(str(value))
+        run(steps("register", "add_bank"))
+        rows = self.stat(npu("macs", "ops", dev=number()), steps(*["pattern"] * 500))
+        for row in rows:
+            self.assertAlmostEqual(row.value / (500 * JOBS_IN_A_ROW / 4 * COUNTS_PER_JOB), 1,
+                                   delta=0.004)
+
     def test_counters_that_ran_on_give_way_at_once(self):
         run(steps("register", "add_bank", "resume"))
         for away, back in ("suspend", "resume"), ("lend", "take_back"):

@@ -35,11 +35,6 @@ class Multiplex(MultiplexCase):
             self.assertAlmostEqual(row.percent, 100 / 3, delta=2, msg=name)
             self.assertAlmostEqual(row.value / (once.value * PASSES), 1, delta=0.03, msg=name)
 
-    def test_unnamed_jobs_are_told_apart_by_those_before_them(self):
-        rows = self.stat(npu(*TWELVE), f"npuload model --jobs {6 * PASSES} --depth 4 --name ''")
-        for name, row in zip(TWELVE, rows, strict=True):
-            self.assertAlmostEqual(row.value / (MODEL[name] * PASSES), 1, delta=0.01, msg=name)
-
     def test_rotation_within_one_job(self):
         cost = costs.gemm(4096, 4096, 8000)
         names = TWELVE[:5] + ["bus_bursts"]

@@ -34,6 +34,10 @@ module_param(max_clock_hz, uint, 0600);
 static bool gated;
 module_param(gated, bool, 0600);
 
+/* Its engine has a clock that only "pattern" moves. */
+static bool own_clock;
+module_param(own_clock, bool, 0600);
+
 static bool can_read = true;
 module_param(can_read, bool, 0600);
 
@@ -47,7 +51,7 @@ static struct device *parent;
 /* What registration returned, be it an error. */
 static struct npu_pmu_device *npu;
 static struct npu_pmu_job job;
-static u64 counter;
+static u64 counter, clock_ns;
 /* What the last "add_bank" and "offer" gave, and whom that offer is for. */
 static struct npu_pmu_bank *bank, *offered;
 static struct device *owner;
@@ -96,6 +100,11 @@ static bool is_unchanged(void *data)
 	return gated;
 }
 
+static u64 engine_time(void *data, unsigned int index)
+{
+	return READ_ONCE(clock_ns);
+}
+
 static int register_device(void)
 {
 	const char *const names[] = { engine };
@@ -105,6 +114,7 @@ static int register_device(void)
 		.class = class,
 		.engines = names,
 		.nr_engines = ARRAY_SIZE(names),
+		.engine_time = own_clock ? engine_time : NULL,
 	};
 
 	npu_pmu_device_unregister(npu);
@@ -230,6 +240,24 @@ static void run_jobs_in_a_row(void)
 	local_irq_enable();
 }
 
+/* Two of these follow jobs of one length, and only one of those two counts anything. */
+static void run_pattern(void)
+{
+	static const unsigned int lengths_ns[] = { 1000, 2000, 1000, 4000 };
+	unsigned int i;
+
+	local_irq_disable();
+	for (i = 0; i < JOBS_IN_A_ROW; i++) {
+		npu_pmu_job_submit(&job, npu, 0, 0, NULL);
+		start_job();
+		WRITE_ONCE(clock_ns, clock_ns + lengths_ns[i % ARRAY_SIZE(lengths_ns)]);
+		if (i % ARRAY_SIZE(lengths_ns) == 1)
+			count();
+		end_job();
+	}
+	local_irq_enable();
+}
+
 static void use_handles(void)
 {
 	npu_pmu_engine_add(npu, "late");
@@ -280,6 +308,8 @@ static int take_step(const char *step, const struct kernel_param *param)
 		end_job();
 	} else if (sysfs_streq(step, "jobs_in_a_row")) {
 		run_jobs_in_a_row();
+	} else if (sysfs_streq(step, "pattern")) {
+		run_pattern();
 	} else if (sysfs_streq(step, "resume")) {
 		WRITE_ONCE(awake, true);
 		npu_pmu_device_resume(npu);
