@@ -68,7 +68,7 @@ static u64 use_registers(void)
 {
 	WARN_ON_ONCE(READ_ONCE(lent) || refused);
 	/* An offered bank counts another driver's jobs. */
-	WARN_ON_ONCE(!offered && !READ_ONCE(awake) && !READ_ONCE(has_job));
+	WARN_ON_ONCE(!READ_ONCE(owner) && !READ_ONCE(awake) && !READ_ONCE(has_job));
 	return READ_ONCE(counter);
 }
 
